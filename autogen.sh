@@ -1,0 +1,75 @@
+#!/bin/sh
+# Finds the components and MPI ABIs, writes their build rules, and runs the Autotools.
+set -eu
+cd "$(dirname "$0")"
+mkdir -p build-aux
+
+# A component is every source file in components/FRAMEWORK/NAME/.
+component_rules() {
+    framework=$1 name=$2
+    id=${framework}_$name
+    sources=$(find "components/$framework/$name" -name '*.[ch]pp' | sort | tr '\n' ' ')
+    case $framework in
+    module | clock) holder=recording_components ;;
+    *) holder=reading_components ;;
+    esac
+    cat <<EOF
+if PLUGIN_$id
+pkglib_LTLIBRARIES += mpitap_$id.la
+endif
+if BUILTIN_$id
+noinst_LTLIBRARIES += lib$id.la
+$holder += lib$id.la
+endif
+mpitap_${id}_la_SOURCES = $sources
+mpitap_${id}_la_CPPFLAGS = \$(component_cppflags) \$(${id}_CPPFLAGS)
+mpitap_${id}_la_LDFLAGS = \$(plugin_ldflags)
+mpitap_${id}_la_LIBADD = \$(${id}_LIBS) \$(${holder}_libs)
+lib${id}_la_SOURCES = \$(mpitap_${id}_la_SOURCES)
+lib${id}_la_CPPFLAGS = \$(mpitap_${id}_la_CPPFLAGS)
+lib${id}_la_LIBADD = \$(${id}_LIBS)
+
+EOF
+}
+
+# The adapter is one source, built once for each directory in framework/mpi/adapter/abi/.
+adapter_rules() {
+    abi=$1
+    cat <<EOF
+EXTRA_DIST += framework/mpi/adapter/abi/$abi/abi.hpp
+if ABI_$abi
+pkglib_LTLIBRARIES += adapter_$abi.la
+abi_names += generated/$abi.names
+BUILT_SOURCES += generated/$abi/wrappers.def
+endif
+adapter_${abi}_la_SOURCES = \$(adapter_sources)
+adapter_${abi}_la_CPPFLAGS = \$(AM_CPPFLAGS) -Igenerated/$abi \\
+    -I\$(srcdir)/framework/mpi/adapter/abi/$abi \$(${abi}_CPPFLAGS)
+adapter_${abi}_la_CXXFLAGS = \$(adapter_cxxflags)
+adapter_${abi}_la_LDFLAGS = \$(plugin_ldflags)
+adapter_${abi}_la_LIBADD = libmpitap-runtime.la
+generated/$abi.names: framework/mpi/adapter/abi/$abi/abi.hpp config.status
+	\$(AM_V_GEN)\$(MKDIR_P) generated && \$(CXXCPP) \$(${abi}_CPPFLAGS) \\
+	    \$(srcdir)/framework/mpi/adapter/abi/$abi/abi.hpp | \$(declared_functions) >\$@
+generated/$abi/wrappers.def: generated/stubs.def
+	\$(AM_V_GEN)\$(MKDIR_P) generated/$abi && \$(AWK) -v abi=$abi \$(generator) >\$@
+
+EOF
+}
+
+{
+    for directory in components/*/*/; do
+        component_rules "$(basename "$(dirname "$directory")")" "$(basename "$directory")"
+    done
+    for directory in framework/mpi/adapter/abi/*/; do
+        adapter_rules "$(basename "$directory")"
+    done
+} >build-aux/discovered.am
+
+for directory in components/*/*/; do
+    settings=
+    [ ! -f "${directory}configure.m4" ] || settings="m4_include([${directory}configure.m4])"
+    echo "MPITAP_COMPONENT([$(basename "$(dirname "$directory")")], [$(basename "$directory")], [$settings])"
+done >build-aux/discovered.m4
+
+autoreconf --install --force

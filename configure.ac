@@ -1,0 +1,59 @@
+AC_PREREQ([2.69])
+AC_INIT([mpitap], m4_esyscmd_s([sed -n 's/^#define MPITAP_VERSION "\(.*\)"/\1/p' framework/include/mpitap/component.hpp]))
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([build-aux m4])
+AC_CONFIG_HEADERS([generated/config.h:build-aux/config.h.in])
+AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
+AM_SILENT_RULES([yes])
+
+AC_CANONICAL_HOST
+AS_CASE([$host], [x86_64-*-linux-gnu], [],
+        [AC_MSG_ERROR([mpitap needs Linux with glibc on x86-64; this is $host])])
+
+AC_PROG_CC
+AC_PROG_CXX
+AC_PROG_CXXCPP
+AC_PROG_AWK
+AM_PROG_AS
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+AC_LANG([C++])
+
+CXX="$CXX -std=c++20"
+AC_MSG_CHECKING([for C++20])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <atomic>
+#include <charconv>]], [[int n = 0; double d; std::atomic_ref(n).store(1); std::from_chars("", "", d);]])],
+    [AC_MSG_RESULT([yes])],
+    [AC_MSG_ERROR([mpitap needs C++20, as in GCC 12 or Clang 14])])
+
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [treat warnings as errors (default: no)])])
+AC_SUBST([WARNINGS], ["-Wall -Wextra -Wshadow"])
+AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+
+PKG_CHECK_MODULES([YAML], [yaml-cpp])
+PKG_CHECK_MODULES([FMT], [fmt >= 9])
+PKG_CHECK_MODULES([DW], [libdw])
+PKG_CHECK_MODULES([GTEST], [gtest_main gmock], [have_gtest=yes], [have_gtest=no])
+AM_CONDITIONAL([HAVE_GTEST], [test $have_gtest = yes])
+MPITAP_NEED_HEADER([ltdl.h], [libltdl-dev])
+MPITAP_NEED_HEADER([CLI/Version.hpp], [libcli11-dev])
+MPITAP_NEED_HEADER([nlohmann/json_fwd.hpp], [nlohmann-json3-dev])
+
+MPITAP_FIND_MPI
+MPITAP_COMPONENTS([m4_include([build-aux/discovered.m4])])
+
+configure_line=`AS_ECHO(["configure $ac_configure_args"]) | sed 's/  */ /g; s/ $//; s/[["\\\\]]/\\\\&/g'`
+AC_DEFINE_UNQUOTED([MPITAP_CONFIGURE_LINE], ["$configure_line"], [How configure was run.])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
+
+cat <<EOF
+
+mpitap $PACKAGE_VERSION
+  prefix       $prefix
+  MPI          $mpi_summary
+  plugins     $plugin_components
+  compiled in $builtin_components
+EOF

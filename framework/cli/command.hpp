@@ -1,0 +1,51 @@
+// The subcommands. Each returns the exit status, and throws params::Error or std::invalid_argument
+// for bad usage and any other exception for a failure.
+#pragma once
+
+#include "framework/mca/configuration.hpp"
+
+namespace mpitap::cli {
+
+inline constexpr int failure = 1;
+inline constexpr int bad_usage = 2;
+
+/// `--mca` and `--config`, and options that stand for a parameter.
+struct Settings {
+    params::CommandLine command_line() const;
+    mca::Configuration configure() const;
+
+    std::vector<std::pair<std::string, std::string>> values;
+    std::vector<std::string> files;
+};
+
+struct RunOptions {
+    Settings settings;
+    std::vector<std::string> command;
+    bool quiet = false;
+};
+int run(const RunOptions& options);
+
+struct InfoOptions {
+    Settings settings;
+    std::vector<std::string> component; ///< Framework and component, or empty.
+    int level = 0;                      ///< Zero if not given.
+    bool all = false;
+    bool parsable = false;
+    bool json = false;
+    bool yaml = false;
+};
+int info(const InfoOptions& options);
+
+struct ReportOptions {
+    Settings settings;
+    std::string directory;
+    std::string table;
+    std::string output;
+    bool list = false;
+};
+int report(const ReportOptions& options);
+
+/// On stderr, as `mpitap: sentence`.
+void say(std::string_view sentence);
+
+} // namespace mpitap::cli

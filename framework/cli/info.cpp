@@ -1,0 +1,89 @@
+// mpitap info
+#include "config.h"
+#include "framework/cli/command.hpp"
+#include "framework/cli/inventory.hpp"
+#include "framework/cli/reader.hpp"
+
+namespace mpitap::cli {
+namespace {
+
+using Group = Inventory::Group;
+
+std::vector<std::pair<std::string, std::string>> describe_build() {
+    const auto installation = mca::Installation::of_command();
+    return {{"version", MPITAP_VERSION},
+            {"component_abi", std::to_string(component_abi)},
+            {"run_format", std::to_string(store::format_version)},
+            {"mpi_abis", MPITAP_MPI_ABIS},
+            {"library", installation.entry_library()},
+            {"site_file", installation.site_directory() / "params.yaml"},
+            {"configure", MPITAP_CONFIGURE_LINE}};
+}
+
+std::vector<Group> all_groups(const mca::Configuration& configuration) {
+    std::vector<Group> groups{{"mca", "base"}};
+    groups.front().tables = store::run_sheets();
+    for (const auto& framework : mca::frameworks()) {
+        groups.push_back({std::string(framework.name()), "base"});
+        for (const mca::Entry& entry : configuration.entries()) {
+            if (entry.framework != framework.name())
+                continue;
+            Group& group = groups.emplace_back(Group{entry.framework, entry.name, &entry});
+            if (entry.descriptor != nullptr)
+                for (const Table* table : entry.descriptor->tables)
+                    for (auto& sheet : sheets_of(entry, *table))
+                        group.tables.push_back(std::move(sheet));
+        }
+    }
+    for (const auto& setting : configuration.parameters().settings()) {
+        // From the back, so that of module_a_ and module_a_b_ the longer gets its own.
+        const auto owner = std::find_if(groups.rbegin(), groups.rend() - 1, [&](const Group& group) {
+            return setting.name.starts_with(group.framework + "_" + group.name + "_") ||
+                   (group.entry == nullptr && setting.name == group.framework);
+        });
+        owner->settings.push_back(&setting);
+    }
+    return groups;
+}
+
+void keep_only(std::vector<Group>& groups, std::string Group::*part, const std::string& wanted,
+               const std::string& noun) {
+    params::Words valid{"all"};
+    for (const Group& group : groups)
+        if (!params::contains(valid, group.*part))
+            valid.push_back(group.*part);
+    if (!params::contains(valid, wanted))
+        throw std::invalid_argument("--param: unknown " + noun + " " + params::quote(wanted) +
+                                    " (valid: " + params::join(valid) + ")" +
+                                    params::suggestion(wanted, valid));
+    std::erase_if(groups, [&](const Group& group) { return wanted != "all" && group.*part != wanted; });
+}
+
+} // namespace
+
+int info(const InfoOptions& options) {
+    const auto configuration = options.settings.configure();
+    for (const auto& warning : configuration.parameters().warnings())
+        say(warning);
+    const bool detailed = options.all || !options.component.empty();
+    Inventory inventory{{}, all_groups(configuration), 0, detailed};
+    if (options.component.empty()) {
+        inventory.build = describe_build();
+    } else {
+        keep_only(inventory.groups, &Group::framework, options.component[0], "framework");
+        keep_only(inventory.groups, &Group::name, options.component[1], "component");
+    }
+    const int level = options.level != 0 ? options.level : detailed ? 9 : 3;
+    for (Group& group : inventory.groups)
+        inventory.hidden_settings += std::erase_if(group.settings, [&](const auto* setting) {
+            return setting->declaration.level > level && setting->source == "default";
+        });
+
+    (options.parsable ? print_parsable
+     : options.json   ? print_json
+     : options.yaml   ? print_yaml
+                      : print_text)(inventory);
+    return 0;
+}
+
+} // namespace mpitap::cli

@@ -1,0 +1,123 @@
+// The command line of `mpitap`.
+#include "framework/cli/command.hpp"
+#include "params/parse.hpp"
+
+#include <CLI/CLI.hpp>
+
+namespace mpitap::cli {
+namespace {
+
+using Action = std::function<int()>;
+
+void add_settings(CLI::App& command, Settings& settings) {
+    command.add_option("--mca", settings.values, "Set a parameter; see 'mpitap info --all'")
+        ->option_text("NAME VALUE")
+        ->allow_extra_args(false);
+    command.add_option("--config", settings.files, "Read parameters from a YAML file")
+        ->option_text("FILE")
+        ->allow_extra_args(false);
+}
+
+void add_parameter_option(CLI::App& command, Settings& settings, const std::string& flags,
+                          const std::string& parameter, const std::string& placeholder,
+                          const std::string& help) {
+    command
+        .add_option_function<std::string>(
+            flags,
+            [&settings, parameter](const std::string& value) {
+                settings.values.emplace_back(parameter, value);
+            },
+            help)
+        ->option_text(placeholder);
+}
+
+template <class Options>
+std::pair<CLI::App&, Options&> add_command(CLI::App& app, Action& action, const std::string& name,
+                                           const std::string& help, int (*work)(const Options&)) {
+    const auto options = std::make_shared<Options>();
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.callback([&action, options, work] { action = [=] { return work(*options); }; });
+    add_settings(command, options->settings);
+    return {command, *options};
+}
+
+void add_run(CLI::App& app, Action& action) {
+    auto [command, options] = add_command(app, action, "run", "Record an MPI job", run);
+    add_parameter_option(command, options.settings, "-o,--output", "output", "DIR",
+                         "The run directory; by default a new mpitap-PROGRAM-...");
+    command.add_flag("-q,--quiet", options.quiet, "Print no summary");
+    command.add_option("command", options.command, "The launcher or the program, after --")
+        ->required();
+    command.positionals_at_end();
+    command.footer("mpitap run -- mpiexec -n 4 ./app    prints a summary when the job ends\n"
+                   "mpiexec -n 4 mpitap run -- ./app    only records");
+}
+
+void add_info(CLI::App& app, Action& action) {
+    auto [command, options] =
+        add_command(app, action, "info", "List components, parameters and tables", info);
+    command.add_flag("-a,--all", options.all, "Every parameter and every table's columns");
+    command.add_option("--param", options.component, "One component; either name may be 'all'")
+        ->expected(2)
+        ->option_text("FRAMEWORK COMPONENT");
+    command.add_option("--level", options.level, "Parameters up to this level; by default 3")
+        ->check(CLI::Range(1, 9))
+        ->option_text("1-9");
+    auto* parsable = command.add_flag("--parsable", options.parsable, "Lines as ompi_info's");
+    auto* json = command.add_flag("--json", options.json, "JSON")->excludes(parsable);
+    command.add_flag("--yaml", options.yaml, "A parameter file")->excludes(parsable, json);
+}
+
+void add_report(CLI::App& app, Action& action) {
+    auto [command, options] =
+        add_command(app, action, "report", "Read a run: finished, killed or running", report);
+    command.add_option("DIR", options.directory, "The run directory")->required();
+    auto* table = command.add_option("--table", options.table, "One whole table, not the summary")
+                      ->option_text("NAME");
+    command.add_flag("--list", options.list, "The run's tables")->excludes(table);
+    add_parameter_option(command, options.settings, "--format", "format", "NAME",
+                         "text, csv or json");
+    command.add_option("-o,--output", options.output, "Write here")->option_text("FILE");
+}
+
+int dispatch(int argc, char** argv) {
+    CLI::App app("Shows why an MPI job is slow or stuck.", "mpitap");
+    app.set_version_flag("--version", "mpitap " MPITAP_VERSION);
+    app.require_subcommand(0, 1);
+    Action action;
+    add_run(app, action);
+    add_report(app, action);
+    add_info(app, action);
+    try {
+        app.parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : bad_usage;
+    }
+    if (!action) {
+        std::cerr << app.help();
+        return bad_usage;
+    }
+    const int status = action();
+    if (!std::cout.flush())
+        throw std::runtime_error("cannot write to standard output");
+    return status;
+}
+
+} // namespace
+} // namespace mpitap::cli
+
+int main(int argc, char** argv) {
+    using namespace mpitap;
+    try {
+        return cli::dispatch(argc, argv);
+    } catch (const params::Error& error) {
+        cli::say(error.what());
+        return cli::bad_usage;
+    } catch (const std::invalid_argument& error) {
+        cli::say(error.what());
+        return cli::bad_usage;
+    } catch (const std::exception& error) {
+        cli::say(error.what());
+        return cli::failure;
+    }
+}

@@ -1,0 +1,52 @@
+#include "framework/cli/reader.hpp"
+
+namespace mpitap::cli {
+
+std::vector<Sheet> sheets_of(const mca::Entry& entry, const Table& table) {
+    auto sheets = store::sheets_of(table.name, table.help, table.columns);
+    // An analysis declares its own `rank`, if it has one.
+    if (entry.framework == "analysis")
+        sheets.front().fields.erase(sheets.front().fields.begin());
+    return sheets;
+}
+
+std::unique_ptr<Format> selected_format(mca::Configuration& configuration) {
+    return configuration.create<Format>(*configuration.selected("format").front());
+}
+
+Reader::Reader(mca::Configuration& configuration, const store::Directory& directory)
+    : run_(directory) {
+    for (const mca::Entry* entry : configuration.selected("analysis")) {
+        Analysis& analysis = *analyses_.emplace_back(configuration.create<Analysis>(*entry));
+        for (const Table* table : entry->descriptor->tables)
+            run_.add_table(sheets_of(*entry, *table).front(),
+                           [this, &analysis](Sheet& sheet) { analysis.derive(run_, sheet); });
+    }
+}
+
+const Sheet& Reader::table(const std::string& name) {
+    if (const Sheet* sheet = run_.table(name))
+        return *sheet;
+    const auto names = run_.table_names();
+    throw std::runtime_error("the run has no table " + params::quote(name) +
+                             " (it has: " + params::join(names) + ")" +
+                             params::suggestion(name, names));
+}
+
+std::vector<Section> Reader::summary() {
+    constexpr std::size_t most_notes = 5;
+    std::vector<Section> report;
+    for (const auto& analysis : analyses_)
+        for (auto& section : analysis->summarize(run_))
+            report.push_back(std::move(section));
+    if (auto notes = run_.notes(); !notes.empty()) {
+        if (notes.size() > most_notes) {
+            notes.resize(most_notes);
+            notes.emplace_back("more are in the table run.notes");
+        }
+        report.push_back({"Notes", std::move(notes)});
+    }
+    return report;
+}
+
+} // namespace mpitap::cli

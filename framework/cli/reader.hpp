@@ -1,0 +1,31 @@
+// A run with the selected analyses applied to it.
+#pragma once
+
+#include "framework/mca/configuration.hpp"
+#include "framework/store/read/stored_run.hpp"
+
+namespace mpitap::cli {
+
+class Reader {
+public:
+    Reader(mca::Configuration& configuration, const store::Directory& directory);
+
+    store::StoredRun& run() { return run_; }
+
+    /// Throws std::runtime_error, naming the tables that there are.
+    const Sheet& table(const std::string& name);
+
+    /// Every analysis's sections, then the run's notes.
+    std::vector<Section> summary();
+
+private:
+    store::StoredRun run_;
+    std::vector<std::unique_ptr<Analysis>> analyses_;
+};
+
+/// The empty sheets that one of `entry`'s tables reads as.
+std::vector<Sheet> sheets_of(const mca::Entry& entry, const Table& table);
+
+std::unique_ptr<Format> selected_format(mca::Configuration& configuration);
+
+} // namespace mpitap::cli

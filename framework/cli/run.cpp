@@ -1,0 +1,189 @@
+// mpitap run
+#include "framework/cli/child.hpp"
+#include "framework/cli/command.hpp"
+#include "framework/cli/reader.hpp"
+#include "framework/runtime/output.hpp"
+#include "framework/store/process.hpp"
+#include "params/parse.hpp"
+
+#include <fmt/chrono.h>
+
+#include <iostream>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace mpitap::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using params::Words;
+
+bool is_launcher(const std::string& command) {
+    const std::string name = fs::path(command).filename();
+    return name.starts_with("mpiexec") || name.starts_with("mpirun") ||
+           params::contains({"srun", "orterun", "prterun", "aprun", "jsrun", "flux"}, name);
+}
+
+/// A guess, for the directory's name and for hints: the first executable after the launcher.
+std::string program_in(const Words& command) {
+    const auto launcher = std::find_if(command.begin(), command.end(), is_launcher);
+    const auto program = launcher == command.end()
+                             ? launcher
+                             : std::find_if(launcher + 1, command.end(), find_executable);
+    return program != command.end() ? *program : command.front();
+}
+
+void prepend(const char* variable, const std::string& value) {
+    const char* before = std::getenv(variable);
+    setenv(variable, (before != nullptr && before[0] != '\0' ? value + ":" + before : value).c_str(),
+           1);
+}
+
+void prepare_environment(const params::CommandLine& command_line) {
+    const fs::path library = mca::Installation::of_command().entry_library();
+    if (!fs::exists(library))
+        throw std::runtime_error(library.string() + " is missing; run 'make install'");
+    command_line.export_to_environment();
+    // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
+    if (library.string().find(' ') == std::string::npos)
+        return prepend("LD_PRELOAD", library);
+    prepend("LD_LIBRARY_PATH", library.parent_path());
+    prepend("LD_PRELOAD", library.filename());
+}
+
+/// Everything that could be wrong with the settings comes out here, before the job starts.
+mca::Configuration check(const Settings& settings, const std::function<void(std::string)>& warn) {
+    auto configuration = settings.configure();
+    for (const auto& framework : mca::frameworks())
+        configuration.selected(framework.name());
+    for (const auto& warning : configuration.parameters().warnings())
+        warn(warning);
+    for (const auto& [name, value] : settings.values)
+        for (const mca::Entry& entry : configuration.entries())
+            if (!entry.selected && name.starts_with(entry.prefix()) && !name.ends_with("_priority"))
+                throw params::Error(fmt::format("command line: {} would have no effect: {} is not "
+                                                "selected, as {}",
+                                                name, entry.name, entry.verdict));
+    return configuration;
+}
+
+std::runtime_error occupied(const store::Directory& directory) {
+    return std::runtime_error(directory.path().string() +
+                              " already holds a run; remove it or choose another with -o");
+}
+
+store::Directory claim_directory(const std::string& output, const std::string& program,
+                                 const std::string& launch) {
+    const std::string name = runtime::default_directory_name(
+        program, fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr))));
+    const store::Directory wanted(output.empty() ? name : output);
+    for (int attempt = 1;; ++attempt) {
+        if (auto choice = wanted.choice(attempt, launch); choice.claim_for_launch(launch))
+            return choice;
+        if (!output.empty())
+            throw occupied(wanted);
+    }
+}
+
+std::string why_nothing(const std::string& program, int wait_status) {
+    try {
+        if (const auto file = find_executable(program)) {
+            if ((fs::status(*file).permissions() & (fs::perms::set_uid | fs::perms::set_gid)) !=
+                fs::perms::none)
+                return program + " is set-user-id or set-group-id, so nothing can be preloaded";
+            if (store::DebugInfo(*file).defines("PMPI_Init"))
+                return program + " has MPI linked in statically; link it to the shared library";
+        }
+    } catch (const std::runtime_error&) {
+        // A script, about which there is nothing more to tell.
+    }
+    if (wait_status != 0)
+        return "the command failed before any process started MPI";
+    return "no process called MPI_Init with mpitap loaded. If the ranks ran on other hosts or "
+           "with a cleared environment, use: mpiexec ... mpitap run -- PROGRAM";
+}
+
+void summarize(mca::Configuration& configuration, const store::Directory& directory, bool quiet) {
+    Reader reader(configuration, directory); // Also saves the sites while the binaries are fresh.
+    if (reader.run().empty())
+        return say("nothing was recorded: " + params::join(reader.run().notes(), "; "));
+    if (quiet)
+        return;
+    std::cerr << '\n';
+    selected_format(configuration)->write_report(std::cerr, reader.run(), reader.summary());
+    std::cerr << '\n';
+    say("more with: mpitap report " + directory.path().string() + " --list");
+}
+
+void conclude(mca::Configuration& configuration, const RunOptions& options,
+              const store::Directory& directory, const std::string& launch, int wait_status) {
+    if (!directory.holds_job()) {
+        directory.abandon_launch();
+        return say("nothing was recorded: " + why_nothing(program_in(options.command), wait_status));
+    }
+    for (int number = 1; directory.choice(number, launch).holds_job(); ++number) {
+        const store::Directory job = directory.choice(number, launch);
+        // Ranks may outlive a launcher that was killed.
+        if (!WIFSIGNALED(wait_status))
+            job.mark_ended();
+        summarize(configuration, job, options.quiet);
+    }
+}
+
+int run_around_launcher(const RunOptions& options) {
+    auto configuration = check(options.settings, say);
+    if (configuration.selected("module").empty()) {
+        if (!options.quiet)
+            say("nothing will be recorded, as no module is selected");
+        prepare_environment(options.settings.command_line());
+        become(options.command);
+    }
+    const std::string launch = store::unique_name();
+    const store::Directory directory = claim_directory(configuration.parameters().string("output"),
+                                                       program_in(options.command), launch);
+    params::CommandLine handed_on = options.settings.command_line();
+    std::erase_if(handed_on.values, [](const auto& value) { return value.first == "output"; });
+    handed_on.values.emplace_back("output", fs::absolute(directory.path()));
+    prepare_environment(handed_on);
+    setenv(runtime::launch_variable, launch.c_str(), 1);
+
+    const int wait_status = run_child(options.command);
+    try {
+        conclude(configuration, options, directory, launch, wait_status);
+    } catch (const std::exception& error) {
+        say(std::string("no summary: ") + error.what());
+    }
+    return mirror(wait_status);
+}
+
+int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
+    const auto say_once = [&](const std::string& text) { runtime::say_once_on_host(launched, text); };
+    try {
+        // The observed process gives the warnings itself.
+        const auto configuration = check(options.settings, [](const std::string&) {});
+        const std::string& output = configuration.parameters().string("output");
+        if (const store::Directory wanted(output);
+            !output.empty() && launched.launch.empty() && !configuration.selected("module").empty() &&
+            !wanted.claim_for_job(launched.job, launched.launch))
+            throw occupied(wanted);
+    } catch (const std::runtime_error& error) {
+        say_once(error.what());
+        // A launcher kills all ranks when one fails, so the one that speaks needs a moment.
+        usleep(200'000);
+        return dynamic_cast<const params::Error*>(&error) != nullptr ? bad_usage : failure;
+    }
+    prepare_environment(options.settings.command_line());
+    become(options.command);
+}
+
+} // namespace
+
+int run(const RunOptions& options) {
+    const auto launched = runtime::Launched::detect();
+    // An interactive shell in an allocation looks like a job of one rank.
+    const bool is_rank = launched.by_launcher && std::none_of(options.command.begin(),
+                                                              options.command.end(), is_launcher);
+    return is_rank ? run_as_rank(options, launched) : run_around_launcher(options);
+}
+
+} // namespace mpitap::cli

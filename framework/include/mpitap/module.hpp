@@ -1,0 +1,138 @@
+/// @file
+/// The `module` framework: what runs inside the observed process.
+///
+/// When a thread first calls MPI from some line, each module that wants that kind of call is
+/// shown the Site and may attach an observer: any object with `void on(const Event&)` members.
+/// Only that thread calls the observer, so it needs no lock. Observers are the hot path: they
+/// should not allocate, lock or make system calls, except the first time they meet something.
+/// A module that throws is switched off, and the run says so.
+#pragma once
+
+#include <mpitap/component.hpp>
+#include <mpitap/events.hpp>
+
+#include <initializer_list>
+
+namespace mpitap {
+
+enum class Kind : std::uint8_t {
+    setup,      ///< Starting and ending MPI.
+    send,       ///< Blocking or not.
+    receive,    ///< Blocking or not.
+    exchange,   ///< MPI_Sendrecv and its kin, and starting persistent requests.
+    probe,      ///< MPI_Probe and its kin.
+    completion, ///< Waiting, testing, cancelling and freeing requests.
+    collective,
+    rma,        ///< Access and synchronisation.
+    io,         ///< MPI_File_*
+    management, ///< Making and freeing communicators, windows and persistent requests.
+    local,      ///< The rest, which never waits for another rank.
+};
+constexpr std::string_view words_of(Kind /*tag*/) {
+    return "setup,send,receive,exchange,probe,completion,collective,rma,io,management,local";
+}
+
+class Kinds {
+public:
+    constexpr Kinds(std::initializer_list<Kind> kinds = {}) {
+        for (const Kind kind : kinds)
+            add(kind);
+    }
+    constexpr void add(Kind kind) { bits_ |= 1U << static_cast<unsigned>(kind); }
+    constexpr bool has(Kind kind) const { return (bits_ >> static_cast<unsigned>(kind) & 1) != 0; }
+
+private:
+    unsigned bits_ = 0;
+};
+
+/// One thread's view of one MPI call in the program's code.
+class Site {
+public:
+    using Handler = void (*)(void* observer, const void* event);
+
+    virtual ~Site() = default;
+
+    /// Subscribes `observer` to every event for which it has an `on`. It must never move.
+    template <class Observer>
+    void observe(Observer& observer) {
+        subscribe_each(observer, Events{});
+    }
+
+    /// Increments `counter` as each call is entered; cheaper than observing Enter.
+    virtual void count_entries(std::int64_t& counter) = 0;
+
+    SiteId id{};
+    Kind kind = Kind::local;
+    std::string_view function{}; ///< The C spelling.
+    /// Small and dense. A new thread takes over the number, and the sites, of one that ended.
+    std::size_t thread = 0;
+
+private:
+    virtual void subscribe(std::size_t event, Handler handler, void* observer) = 0;
+
+    template <class Observer, class... Event>
+    void subscribe_each(Observer& observer, EventList<Event...> /*tag*/) {
+        (subscribe_to<Event>(observer), ...);
+    }
+
+    template <class Event, class Observer>
+    void subscribe_to(Observer& observer) {
+        if constexpr (requires(const Event& event) { observer.on(event); })
+            subscribe(
+                Events::index<Event>,
+                [](void* self, const void* event) {
+                    static_cast<Observer*>(self)->on(*static_cast<const Event*>(event));
+                },
+                &observer);
+    }
+};
+
+/// The observed process, as a module sees it. Any thread may call it.
+class Host {
+public:
+    virtual ~Host() = default;
+
+    /// Adds a row to one of the module's tables. It is part of the run from now on, whatever
+    /// becomes of the process, and it never moves.
+    template <class Row>
+    Row& add_row(const Table& table, const Row& initial) {
+        static_assert(std::is_trivially_copyable_v<Row> && alignof(Row) <= 8);
+        return *static_cast<Row*>(append(table, &initial, sizeof initial));
+    }
+
+    virtual Text text(std::string_view text) = 0;
+
+    /// Says once for the job, on stderr and in its reports, that something is missing.
+    virtual void warn(const std::string& sentence) = 0;
+
+    virtual std::int64_t now() const = 0; ///< In ticks.
+
+private:
+    virtual void* append(const Table& table, const void* row, std::size_t size) = 0;
+};
+
+/// The MPI job, once it has started.
+struct Job {
+    std::int32_t rank;
+    std::int32_t size;
+    bool concurrent; ///< Several threads may be inside MPI at once.
+};
+
+/// No two of these members run at once.
+class Module : public Component {
+public:
+    /// The calls to be shown. Those that no module wants cost as little as they can.
+    virtual Kinds kinds() const = 0;
+
+    /// Whether events must carry exact times.
+    virtual bool needs_clock() const { return false; }
+
+    virtual void watch(Site& site) = 0;
+
+    virtual void before_start() {}
+    virtual void after_start(const Job& /*job*/) {}
+    /// Not reached by a job that dies, so nothing may depend on it being recorded here.
+    virtual void before_end() {}
+};
+
+} // namespace mpitap

@@ -1,0 +1,110 @@
+/// @file
+/// Reading a run: its tables, and the `analysis` and `format` frameworks.
+#pragma once
+
+#include <mpitap/component.hpp>
+
+#include <iosfwd>
+#include <optional>
+#include <stdexcept>
+
+namespace mpitap {
+
+/// The first alternative is "unknown". Text is owned by the Run.
+using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string_view>;
+
+inline bool known(const Value& value) {
+    return value.index() != 0;
+}
+
+/// Zero if the value is unknown or not a number.
+inline double number(const Value& value) {
+    if (const auto* whole = std::get_if<std::int64_t>(&value))
+        return static_cast<double>(*whole);
+    const auto* real = std::get_if<double>(&value);
+    return real != nullptr ? *real : 0;
+}
+
+inline std::int64_t integer(const Value& value, std::int64_t otherwise = 0) {
+    const auto* whole = std::get_if<std::int64_t>(&value);
+    return whole != nullptr ? *whole : otherwise;
+}
+
+/// Empty if the value is unknown or not text.
+inline std::string_view text(const Value& value) {
+    const auto* view = std::get_if<std::string_view>(&value);
+    return view != nullptr ? *view : std::string_view{};
+}
+
+struct Field {
+    enum class Type { boolean, integer, real, text };
+
+    std::string name{};
+    Type type = Type::text;
+    Rule rule = Rule::key;
+    std::string unit{}; ///< `seconds`, `bytes` and `percent` are scaled for people.
+    std::string help{};
+};
+
+/// A table as read: plain numbers and text.
+struct Sheet {
+    using Row = std::vector<Value>;
+
+    std::string name{};
+    std::string help{};
+    std::vector<Field> fields{};
+    std::vector<Row> rows{};
+
+    std::optional<std::size_t> find(std::string_view field) const {
+        for (std::size_t i = 0; i < fields.size(); ++i)
+            if (fields[i].name == field)
+                return i;
+        return std::nullopt;
+    }
+
+    std::size_t at(std::string_view field) const {
+        if (const auto index = find(field))
+            return *index;
+        throw std::runtime_error("table " + name + " has no column " + std::string(field));
+    }
+};
+
+class Run {
+public:
+    virtual ~Run() = default;
+
+    virtual std::vector<std::string> table_names() = 0;
+
+    /// Null if the run has no such table.
+    virtual const Sheet* table(std::string_view name) = 0;
+
+    /// `sheet` with only `keys` for keys, and its other columns combined by their rules.
+    virtual Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) = 0;
+
+    /// A copy of `text` that lives as long as the run, for use in a Value.
+    virtual std::string_view keep(std::string_view text) = 0;
+};
+
+/// Part of a report: sentences, then a small table if it has fields.
+struct Section {
+    std::string title{};
+    std::vector<std::string> sentences{};
+    Sheet sheet{};
+};
+
+class Analysis : public Component {
+public:
+    /// Fills in the rows of one of the tables in the descriptor. `rank` is a column like any other.
+    virtual void derive(Run& /*run*/, Sheet& /*sheet*/) {}
+
+    /// Its part of the default report. Analyses appear by priority.
+    virtual std::vector<Section> summarize(Run& run) = 0;
+};
+
+class Format : public Component {
+public:
+    virtual void write_table(std::ostream& out, const Sheet& sheet) = 0;
+    virtual void write_report(std::ostream& out, Run& run, const std::vector<Section>& report) = 0;
+};
+
+} // namespace mpitap

@@ -1,0 +1,170 @@
+/// @file
+/// Declaring tables. A row is a plain struct that lives in the run's mapped file; its declaration
+/// is saved beside it, so every command reads it with no code for the module that wrote it.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+namespace mpitap {
+
+/// In a 64-bit cell, reads as unknown. It loses every signed `max` and every unsigned `min`.
+inline constexpr std::int64_t unknown = std::numeric_limits<std::int64_t>::min();
+/// The same for a 32-bit cell.
+inline constexpr std::int32_t unknown32 = std::numeric_limits<std::int32_t>::min();
+
+/// References to other records of the run. Zero reads as unknown.
+enum class Text : std::uint32_t {};   ///< From Host::text().
+enum class SiteId : std::uint32_t {}; ///< Reads as `file:line`.
+enum class Label : std::uint32_t {};  ///< A communicator's or window's name, or where it was made.
+
+/// A length of time in clock ticks. Reads as seconds.
+struct Duration {
+    std::int64_t ticks = 0;
+};
+
+/// Time spent in calls at the row's `site`. On reading, a call still under way there is added.
+struct CallTime {
+    std::int64_t ticks = 0;
+};
+
+/// A clock reading. Reads as seconds since the job's first event.
+struct Instant {
+    std::int64_t ticks = unknown;
+};
+
+/// Reads as the mean of the added values.
+struct Mean {
+    std::int64_t sum = 0;
+    std::int64_t count = 0;
+
+    void add(std::int64_t value) {
+        sum += value;
+        ++count;
+    }
+};
+
+/// Counts by powers of two: bucket 0 is below 2^Shift, and the last has no upper bound. Reads as
+/// a table of its own, named after the column, with the row's keys and one row for each bucket.
+template <int Shift>
+struct Histogram {
+    static constexpr int shift = Shift;
+    std::array<std::int64_t, 32> buckets{};
+
+    void add(std::int64_t value) {
+        const auto odd = (static_cast<std::uint64_t>(value) >> Shift) * 2 + 1;
+        ++buckets[std::min<std::size_t>(std::bit_width(odd) - 1, buckets.size() - 1)];
+    }
+};
+using SizeHistogram = Histogram<0>; ///< Of bytes.
+using TimeHistogram = Histogram<5>; ///< Of ticks.
+
+/// The first `count` 64-bit numbers of a record. Reads as text with spaces between.
+struct Numbers {
+    std::uint32_t record = 0;
+    std::uint32_t count = 0;
+};
+
+/// The word for an enum's value, out of its comma-separated `words_of`. Empty if there is none.
+constexpr std::string_view nth_word(std::string_view words, std::size_t index) {
+    for (; index > 0 && !words.empty(); --index)
+        words.remove_prefix(std::min(words.find(','), words.size() - 1) + 1);
+    return words.substr(0, words.find(','));
+}
+
+/// What a figure rests on.
+enum class Basis : std::uint8_t { unavailable, derived, measured };
+constexpr std::string_view words_of(Basis /*tag*/) {
+    return "unavailable,derived,measured";
+}
+
+/// How a cell is stored. The letters are part of the run format.
+enum class Cell : char {
+    int64 = 'l',
+    int32 = 'i',
+    boolean = 'b',
+    word = 'w', ///< A one-byte enum, for which `words_of(value)` gives the words.
+    text = 't',
+    site = 's',
+    function = 'f', ///< The MPI function called at a SiteId.
+    label = 'a',
+    duration = 'd',
+    call_time = 'c',
+    instant = 'n',
+    mean = 'm',
+    numbers = 'u',
+    size_histogram = 'S',
+    time_histogram = 'T',
+};
+
+/// How the values of rows with equal keys combine. A table without keys keeps its rows apart.
+enum class Rule : char { key = 'k', sum = '+', min = '<', max = '>' };
+
+struct Column {
+    std::string_view name{};
+    Cell cell = Cell::int64;
+    Rule rule = Rule::key;
+    std::string_view unit{};
+    std::string_view help{};
+    std::size_t offset = 0;
+    std::string_view words{};
+};
+
+/// Every table gets `rank` as its first column on reading.
+struct Table {
+    std::string_view name{}; ///< `<component>.<name>`
+    std::string_view help{};
+    std::span<const Column> columns{};
+    /// A row whose cell in this column is zero is not shown: it is unused, or free for reuse.
+    std::string_view vacant_if_zero{};
+};
+
+namespace detail {
+template <class T>
+struct CellOf;
+template <Cell Value>
+using Is = std::integral_constant<Cell, Value>;
+// clang-format off
+template <> struct CellOf<std::int64_t> : Is<Cell::int64> {};
+template <> struct CellOf<std::int32_t> : Is<Cell::int32> {};
+template <> struct CellOf<bool> : Is<Cell::boolean> {};
+template <> struct CellOf<Text> : Is<Cell::text> {};
+template <> struct CellOf<SiteId> : Is<Cell::site> {};
+template <> struct CellOf<Label> : Is<Cell::label> {};
+template <> struct CellOf<Duration> : Is<Cell::duration> {};
+template <> struct CellOf<CallTime> : Is<Cell::call_time> {};
+template <> struct CellOf<Instant> : Is<Cell::instant> {};
+template <> struct CellOf<Mean> : Is<Cell::mean> {};
+template <> struct CellOf<Numbers> : Is<Cell::numbers> {};
+template <> struct CellOf<SizeHistogram> : Is<Cell::size_histogram> {};
+template <> struct CellOf<TimeHistogram> : Is<Cell::time_histogram> {};
+// clang-format on
+
+template <class T>
+constexpr Column column(std::string_view name, std::size_t offset, Rule rule, std::string_view unit,
+                        std::string_view help) {
+    if constexpr (std::is_enum_v<T> && sizeof(T) == 1)
+        return {name, Cell::word, rule, unit, help, offset, words_of(T{})};
+    else
+        return {name, CellOf<T>::value, rule, unit, help, offset};
+}
+} // namespace detail
+
+/// A `function` column that follows from a `site` column.
+constexpr Column function_at(Column site) {
+    return {"function", Cell::function, site.rule, "", "The MPI function", site.offset};
+}
+
+} // namespace mpitap
+
+/// The column for `Row::member`, which gives it its name and type.
+#define MPITAP_COLUMN(Row, member, rule, unit, help)                                               \
+    ::mpitap::detail::column<decltype(Row::member)>(#member, offsetof(Row, member),                \
+                                                    ::mpitap::Rule::rule, unit, help)

@@ -1,0 +1,81 @@
+/// @file
+/// Figures as people read them, for analyses and formats.
+#pragma once
+
+#include <mpitap/report.hpp>
+
+#include <cmath>
+#include <cstdio>
+#include <set>
+
+namespace mpitap::wording {
+
+/// Three significant digits, in the largest of `units` that keeps the figure at 1 or more.
+inline std::string scaled(double value, double step, std::span<const char* const> units) {
+    std::size_t unit = 0;
+    for (; std::abs(value) >= 999.5 && unit + 1 < units.size(); ++unit)
+        value /= step;
+    const double size = std::abs(value);
+    const int decimals = unit == 0 || size >= 99.95 ? 0 : size >= 9.995 ? 1 : 2;
+    std::array<char, 400> buffer{};
+    (void)std::snprintf(buffer.data(), buffer.size(), "%.*f %s", decimals, value, units[unit]);
+    return buffer.data();
+}
+
+inline std::string seconds(double value) {
+    constexpr std::array units{"ns", "us", "ms", "s"};
+    return value == 0 ? "0 s" : scaled(value * 1e9, 1000, units);
+}
+
+inline std::string bytes(double value) {
+    constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
+    return scaled(value, 1024, units);
+}
+
+inline std::string percent(double value) {
+    std::array<char, 400> buffer{};
+    (void)std::snprintf(buffer.data(), buffer.size(), "%.1f%%", value);
+    return buffer.data();
+}
+
+/// "1 rank", "2 ranks"
+inline std::string count(std::size_t number, std::string_view noun) {
+    return std::to_string(number) + " " + std::string(noun) + (number == 1 ? "" : "s");
+}
+
+/// "rank 3", "ranks 0-2, 7"; cut short when there are many ranges.
+inline std::string ranks(const std::set<std::int64_t>& members) {
+    constexpr int most_ranges = 6;
+    std::string result = members.size() == 1 ? "rank " : "ranks ";
+    int ranges = 0;
+    for (auto next = members.begin(); next != members.end(); ++ranges) {
+        if (ranges == most_ranges)
+            return result + ", ... (" + std::to_string(members.size()) + " in all)";
+        const std::int64_t first = *next;
+        std::int64_t last = first;
+        while (++next != members.end() && *next == last + 1)
+            ++last;
+        result += (ranges == 0 ? "" : ", ") + std::to_string(first);
+        if (last != first)
+            result += "-" + std::to_string(last);
+    }
+    return result;
+}
+
+/// Safe for a terminal: control characters, the C1 set included, are spelled out.
+inline std::string printable(std::string_view text) {
+    std::string result;
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        auto letter = static_cast<unsigned char>(text[i]);
+        const bool c1 = letter == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
+        if (c1)
+            letter = static_cast<unsigned char>(text[++i]);
+        if (c1 || letter < ' ' || letter == 0x7f)
+            result += {'\\', 'x', "0123456789abcdef"[letter / 16], "0123456789abcdef"[letter % 16]};
+        else
+            result += text[i];
+    }
+    return result;
+}
+
+} // namespace mpitap::wording

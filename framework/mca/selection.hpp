@@ -1,0 +1,13 @@
+// What a framework's own parameter means: `a,b`, `^a,b`, `all` or `none`.
+#pragma once
+
+#include "framework/mca/frameworks.hpp"
+#include "params/words.hpp"
+
+namespace mpitap::mca {
+
+/// The names among `installed` that `request` asks for. Throws params::Error.
+params::Words requested(const Framework& framework, const params::Words& request,
+                        const params::Words& installed);
+
+} // namespace mpitap::mca

@@ -1,0 +1,27 @@
+// What is particular to the MPICH ABI.
+#pragma once
+
+#define MPICH_SKIP_MPICXX 1
+#include <mpi.h>
+
+#include <cstdint>
+
+namespace mpitap::mpi::abi {
+
+inline std::int64_t bytes_in(const MPI_Status& status) {
+    const auto high = static_cast<std::uint32_t>(status.count_hi_and_cancelled) >> 1;
+    return std::int64_t{high} << 32 | static_cast<std::uint32_t>(status.count_lo);
+}
+
+inline bool cancelled(const MPI_Status& status) {
+    return (status.count_hi_and_cancelled & 1) != 0;
+}
+
+/// True for the null request and the built-in handles that all finished operations share.
+inline bool is_placeholder(MPI_Request request) {
+    return request >= 0;
+}
+
+inline void prepare() {}
+
+} // namespace mpitap::mpi::abi

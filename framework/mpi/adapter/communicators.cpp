@@ -1,0 +1,281 @@
+#include "framework/mpi/adapter/communicators.hpp"
+
+#include "framework/mpi/adapter/labels.hpp"
+#include "framework/mpi/adapter/requests.hpp"
+#include "framework/store/files.hpp"
+
+namespace mpitap::mpi {
+
+/// How many children have been made with each description.
+using Ordinals = std::map<std::string, std::int64_t>;
+
+struct Comm::Details {
+    store::LabelRecord* own_label = nullptr;
+    Ordinals children{};
+    std::optional<Neighbors> neighbors{};
+    std::map<const void*, std::int64_t> attached{};
+};
+
+namespace communicators {
+namespace {
+
+using Row = CommunicatorRow;
+
+constexpr Column last_collective =
+    MPITAP_COLUMN(Row, site, max, "", "Where the latest collective operation was entered");
+constexpr std::array columns{
+    MPITAP_COLUMN(Row, slot, key, "", "How run.threads and run.requests refer to it"),
+    MPITAP_COLUMN(Row, identity, max, "", "The same on every member"),
+    MPITAP_COLUMN(Row, communicator, max, "", "Its name, or where it was made"),
+    MPITAP_COLUMN(Row, members, max, "", "World ranks, in runs of first:count:stride"),
+    MPITAP_COLUMN(Row, remote_members, max, "", "The same for an intercommunicator's other side"),
+    MPITAP_COLUMN(Row, collectives, max, "", "How many collective operations were entered"),
+    function_at(last_collective),
+    last_collective,
+    MPITAP_COLUMN(Row, freed, max, "", "Whether the program has freed it"),
+};
+constexpr Table table{.name = "run.communicators",
+                      .help = "The communicators and windows that exist, and some freed lately",
+                      .columns = columns};
+
+struct Members {
+    const Group* local;
+    const Group* remote;
+    std::int32_t own_rank;
+};
+
+Members members_of(MPI_Comm handle) {
+    Members members{};
+    MPI_Group group{};
+    int inter = 0;
+    MPITAP_PMPI(Comm_rank)(handle, &members.own_rank);
+    MPITAP_PMPI(Comm_group)(handle, &group);
+    members.local = &Group::of(group);
+    MPITAP_PMPI(Comm_test_inter)(handle, &inter);
+    if (inter != 0) {
+        MPITAP_PMPI(Comm_remote_group)(handle, &group);
+        members.remote = &Group::of(group);
+    }
+    return members;
+}
+
+Members members_of(const Comm& comm) {
+    return {comm.local, comm.remote, comm.own_rank};
+}
+
+/// The MPI library is never called with the lock held: it may be calling the program back.
+class Registry {
+public:
+    Comm& add(HandleMap<Comm>& map, std::int64_t handle, const Members& members, Comm* parent,
+              const std::string& kinship, Labels::Made label) {
+        Comm& comm = blank();
+        const Group& peers = members.remote != nullptr ? *members.remote : *members.local;
+        static_cast<Communicator&>(comm) = {
+            identity(members, parent, kinship),
+            label.id,
+            peers.size,
+            peers.first,
+            peers.stride,
+            peers.irregular.empty() ? nullptr : peers.irregular.data()};
+        comm.own_rank = members.own_rank;
+        comm.local = members.local;
+        comm.remote = members.remote;
+        *comm.details = {label.own};
+        *comm.row = {.slot = comm.slot,
+                     .identity = comm.identity,
+                     .communicator = comm.label,
+                     .members = process->text(members.local->members),
+                     .remote_members = comm.is_inter() ? process->text(peers.members) : Text{}};
+        retire(map.replace(handle, &comm));
+        return comm;
+    }
+
+    void retire(Comm* comm) {
+        if (comm == nullptr)
+            return;
+        comm->row->freed = true;
+        retired_.push_back(comm);
+    }
+
+    std::mutex mutex;
+    Labels labels;
+
+private:
+    std::int64_t identity(const Members& members, Comm* parent, const std::string& kinship) {
+        const std::string& one = members.local->members;
+        const std::string& other = members.remote != nullptr ? members.remote->members : one;
+        const std::string description =
+            store::digest(kinship + "|" + std::min(one, other) + "|" + std::max(one, other));
+        const std::int64_t ordinal =
+            (parent != nullptr ? parent->details->children : orphans_)[description]++;
+        const std::int64_t ancestry = parent != nullptr ? parent->identity : 0;
+        // 53 bits, so that it survives JSON.
+        return static_cast<std::int64_t>(
+            store::hash(std::to_string(ordinal) + "|" + std::to_string(ancestry) + description) >>
+            11);
+    }
+
+    Comm& blank() {
+        // A freed communicator's requests may still be pending; looking is done in batches.
+        constexpr std::size_t batch = 64;
+        if (unused_.empty() && retired_.size() >= still_referenced_ + batch) {
+            const auto referenced = requests.communicators();
+            std::erase_if(retired_, [&](Comm* comm) {
+                return !referenced.contains(comm) && (unused_.push_back(comm), true);
+            });
+            still_referenced_ = retired_.size();
+        }
+        if (unused_.empty())
+            return *new Comm(slots_++, &process->add_row(table, Row{}), new Comm::Details);
+        Comm* comm = unused_.back();
+        unused_.pop_back();
+        return *comm;
+    }
+
+    Ordinals orphans_;
+    std::vector<Comm*> retired_, unused_;
+    std::size_t still_referenced_ = 0;
+    std::int32_t slots_ = 0;
+};
+
+Registry& registry() {
+    static auto& instance = *new Registry;
+    return instance;
+}
+
+Comm& add_made(HandleMap<Comm>& map, std::int64_t handle, const Members& members,
+               const Origin& origin) {
+    const std::scoped_lock lock(registry().mutex);
+    return registry().add(map, handle, members, origin.parent, std::to_string(origin.tag),
+                          registry().labels.made_at(origin.site));
+}
+
+Comm& add_named(HandleMap<Comm>& map, std::int64_t handle, const Members& members,
+                const std::string& name) {
+    const std::scoped_lock lock(registry().mutex);
+    if (Comm* by_another_thread = map.find(handle))
+        return *by_another_thread;
+    return registry().add(map, handle, members, nullptr, name, registry().labels.named(name));
+}
+
+template <class Make>
+Comm& or_unknown(Make make) noexcept {
+    Comm* comm = &unknown;
+    guarded([&] { comm = &make(); });
+    return *comm;
+}
+
+Neighbors find_neighbors(const Comm& comm, MPI_Comm handle) {
+    int topology = MPI_UNDEFINED, sources = 0, destinations = 0, weighted = 0;
+    MPITAP_PMPI(Topo_test)(handle, &topology);
+    if (topology == MPI_CART) {
+        int dimensions = 0;
+        MPITAP_PMPI(Cartdim_get)(handle, &dimensions);
+        std::vector<bool> real;
+        for (int dimension = 0; dimension < dimensions; ++dimension) {
+            int below = 0, above = 0;
+            MPITAP_PMPI(Cart_shift)(handle, dimension, 1, &below, &above);
+            real.insert(real.end(), {below != MPI_PROC_NULL, above != MPI_PROC_NULL});
+        }
+        return {real, real};
+    }
+    if (topology == MPI_GRAPH) {
+        MPITAP_PMPI(Graph_neighbors_count)(handle, comm.own_rank, &sources);
+        destinations = sources;
+    } else if (topology == MPI_DIST_GRAPH) {
+        MPITAP_PMPI(Dist_graph_neighbors_count)(handle, &sources, &destinations, &weighted);
+    }
+    return {std::vector(static_cast<std::size_t>(sources), true),
+            std::vector(static_cast<std::size_t>(destinations), true)};
+}
+
+} // namespace
+
+void add_predefined(const Job& job) {
+    add_named(by_handle, bits_of(MPI_COMM_WORLD),
+              {&Group::regular(0, job.size, 1), nullptr, job.rank}, "MPI_COMM_WORLD");
+    add_named(by_handle, bits_of(MPI_COMM_SELF), {&Group::regular(job.rank, 1, 0), nullptr, 0},
+              "MPI_COMM_SELF");
+}
+
+Comm& adopt(MPI_Comm handle) noexcept {
+    if (Comm& comm = find(handle); &comm != &unknown)
+        return comm;
+    return or_unknown([&]() -> Comm& {
+        return add_named(by_handle, bits_of(handle), members_of(handle), "another communicator");
+    });
+}
+
+Comm& adopt_window(MPI_Win handle) noexcept {
+    if (Comm& window = find_window(handle); &window != &unknown)
+        return window;
+    return or_unknown([&]() -> Comm& {
+        MPI_Group group{};
+        MPITAP_PMPI(Win_get_group)(handle, &group);
+        return add_named(windows, bits_of(handle), {&Group::of(group), nullptr, 0},
+                         "another window");
+    });
+}
+
+void add(MPI_Comm handle, const Origin& origin) noexcept {
+    if (handle != MPI_COMM_NULL && origin.parent != &unknown)
+        guarded([&] { add_made(by_handle, bits_of(handle), members_of(handle), origin); });
+}
+
+void add_duplicate(MPI_Comm handle, const Origin& origin) noexcept {
+    if (origin.parent != &unknown)
+        guarded([&] { add_made(by_handle, bits_of(handle), members_of(*origin.parent), origin); });
+}
+
+Comm& add_window(MPI_Win handle, const Origin& origin) noexcept {
+    return or_unknown([&]() -> Comm& {
+        return origin.parent == &unknown
+                   ? unknown
+                   : add_made(windows, bits_of(handle), members_of(*origin.parent), origin);
+    });
+}
+
+void remove(HandleMap<Comm>& map, std::int64_t handle, Comm& comm) noexcept {
+    guarded([&] {
+        const std::scoped_lock lock(registry().mutex);
+        if (map.find(handle) == &comm)
+            registry().retire(map.replace(handle, nullptr));
+    });
+}
+
+void rename(Comm& comm, const char* name) noexcept {
+    if (&comm == &unknown || name[0] == '\0')
+        return;
+    guarded([&] {
+        const std::scoped_lock lock(registry().mutex);
+        if (comm.details->own_label != nullptr)
+            comm.details->own_label->name = process->text(name);
+        else
+            comm.row->communicator = comm.label = registry().labels.named(name).id;
+    });
+}
+
+const Neighbors& neighbors(Comm& comm, MPI_Comm handle) noexcept {
+    static const auto& none = *new Neighbors;
+    // No lock: MPI allows one collective call at a time on a communicator.
+    if (&comm == &unknown || (!comm.details->neighbors && !guarded([&] {
+            comm.details->neighbors = find_neighbors(comm, handle);
+        })))
+        return none;
+    return *comm.details->neighbors;
+}
+
+std::int64_t attach(Comm& window, const void* base, std::int64_t size) noexcept {
+    std::int64_t change = 0;
+    if (&window != &unknown)
+        guarded([&] {
+            const std::scoped_lock lock(registry().mutex);
+            change = size - std::exchange(window.details->attached[base], size);
+            if (size == 0)
+                window.details->attached.erase(base);
+        });
+    return change;
+}
+
+} // namespace communicators
+} // namespace mpitap::mpi

@@ -1,0 +1,96 @@
+// Communicators and windows: their members, and identities that need no communication.
+#pragma once
+
+#include "framework/mpi/adapter/groups.hpp"
+#include "framework/mpi/adapter/handle_map.hpp"
+
+namespace mpitap::mpi {
+
+/// A row of run.communicators. It is reused some time after its communicator is freed.
+struct CommunicatorRow {
+    std::int64_t collectives = 0;
+    SiteId site{};
+    std::int32_t slot = unknown32;
+    std::int64_t identity = 0;
+    Label communicator{};
+    Text members{};
+    Text remote_members{};
+    bool freed = false;
+};
+
+/// Which of a topology's neighbours are real, as opposed to MPI_PROC_NULL.
+struct Neighbors {
+    std::vector<bool> sources, destinations;
+};
+
+struct Comm : Communicator {
+    struct Details;
+
+    constexpr Comm(std::int32_t own_slot, CommunicatorRow* own_row, Details* own_details)
+        : slot(own_slot), row(own_row), details(own_details) {}
+
+    /// For a rank as the program passes it, wildcards included.
+    std::int32_t peer(int rank) const {
+        if (static_cast<unsigned>(rank) < static_cast<unsigned>(size)) [[likely]]
+            return world_rank(rank);
+        return rank == MPI_PROC_NULL ? no_peer : rank == MPI_ANY_SOURCE ? any_peer : outside_peer;
+    }
+    bool is_inter() const { return remote != nullptr; }
+
+    std::atomic<std::int64_t> handle = 0;
+    std::int32_t slot;
+    std::int32_t own_rank = 0;
+    CommunicatorRow* row;
+    const Group* local = nullptr;
+    const Group* remote = nullptr;
+    Details* details;
+};
+
+namespace communicators {
+
+inline constinit HandleMap<Comm> by_handle;
+inline constinit HandleMap<Comm> windows;
+
+/// Stands for a handle that we have not seen. It may be invalid, so the library must not be
+/// asked about it until a call has succeeded with it.
+inline constinit CommunicatorRow unknown_row;
+inline constinit Comm unknown(unknown32, &unknown_row, nullptr);
+
+inline Comm& find(MPI_Comm handle) {
+    Comm* comm = by_handle.find(bits_of(handle));
+    return comm != nullptr ? *comm : unknown;
+}
+
+inline Comm& find_window(MPI_Win handle) {
+    Comm* window = windows.find(bits_of(handle));
+    return window != nullptr ? *window : unknown;
+}
+
+/// For a valid handle, made where we did not see it if need be.
+Comm& adopt(MPI_Comm handle) noexcept;
+Comm& adopt_window(MPI_Win handle) noexcept;
+
+void add_predefined(const Job& job);
+
+/// The members agree on `parent`, or else on `tag`, and on their order among such creations.
+struct Origin {
+    const runtime::CallSite& site;
+    Comm* parent = nullptr;
+    std::uint64_t tag = 0;
+};
+void add(MPI_Comm handle, const Origin& origin) noexcept;
+/// With the parent's members, and without touching the handle, which may not be usable yet.
+void add_duplicate(MPI_Comm handle, const Origin& origin) noexcept;
+Comm& add_window(MPI_Win handle, const Origin& origin) noexcept;
+
+/// Does nothing if another thread has been given the handle since `comm` was found.
+void remove(HandleMap<Comm>& map, std::int64_t handle, Comm& comm) noexcept;
+void rename(Comm& comm, const char* name) noexcept;
+
+const Neighbors& neighbors(Comm& comm, MPI_Comm handle) noexcept;
+
+/// Returns the change in a dynamic window's size. A size of zero detaches.
+std::int64_t attach(Comm& window, const void* base, std::int64_t size) noexcept;
+
+} // namespace communicators
+} // namespace mpitap::mpi

@@ -1,0 +1,39 @@
+#include "framework/mpi/adapter/datatypes.hpp"
+
+namespace mpitap::mpi::datatypes {
+namespace {
+
+constinit std::mutex mutex;
+Known* unused = nullptr;
+
+void recycle(Known* record) {
+    if (record != nullptr)
+        record->next_unused = std::exchange(unused, record);
+}
+
+} // namespace
+
+std::int64_t learn(MPI_Datatype type) noexcept {
+    // Some calls that move nothing, such as those to MPI_PROC_NULL, accept the null type.
+    MPI_Count size = 0;
+    if (type != MPI_DATATYPE_NULL && type != MPI_Datatype{})
+        MPITAP_PMPI(Type_size_x)(type, &size);
+    guarded([&] {
+        const std::scoped_lock lock(mutex);
+        if (known.find(bits_of(type)) != nullptr)
+            return;
+        Known* record = unused != nullptr ? std::exchange(unused, unused->next_unused) : new Known{};
+        record->size = size;
+        known.replace(bits_of(type), record);
+    });
+    return size;
+}
+
+void forget(MPI_Datatype type) noexcept {
+    guarded([&] {
+        const std::scoped_lock lock(mutex);
+        recycle(known.replace(bits_of(type), nullptr));
+    });
+}
+
+} // namespace mpitap::mpi::datatypes

@@ -1,0 +1,122 @@
+// Collective operations, and the calls that make and free communicators.
+#pragma once
+
+#include "framework/mpi/adapter/meanings/persistent.hpp"
+#include "framework/mpi/adapter/meanings/volumes.hpp"
+#include "framework/store/files.hpp"
+
+namespace mpitap::mpi {
+
+/// Its value is how many arguments follow the communicator.
+enum class Form : std::size_t { blocking, nonblocking, persistent };
+
+inline Pending pending_collective(Comm& comm) {
+    return {Operation::collective, &comm, unknown32, static_cast<std::int32_t>(comm.row->collectives)};
+}
+
+template <class Shape, Form How>
+struct Collect : Meaning {
+    MPITAP_INLINE static int run(Call& call, auto... arguments) {
+        MPI_Comm handle = from_end<static_cast<std::size_t>(How)>(arguments...);
+        Comm& found = communicators::find(handle);
+        call.enter_collective(found);
+        const int result = call.invoke(
+            How == Form::nonblocking ? Waiting::nothing : Waiting::collective, arguments...);
+        if (result != MPI_SUCCESS) [[unlikely]]
+            return call.finish(result);
+        Comm& comm = confirmed(found, handle);
+        if (&comm != &found) [[unlikely]]
+            call.enter_collective(comm);
+        if (&comm == &communicators::unknown) [[unlikely]]
+            return call.finish(result);
+
+        const auto [sent, received] = Shape::of({comm, handle}, arguments...);
+        if constexpr (How == Form::persistent) {
+            // Started in any order, so they have no number on the communicator.
+            record_persistent(call, bits_of(*from_end(arguments...)), {Operation::collective, &comm},
+                              sent, received);
+        } else {
+            call.leave.bytes_sent = sent;
+            call.leave.bytes_received = received;
+            if (call.site.wants<Collective>())
+                call.site.emit(Collective{&comm, sent, received});
+            if constexpr (How == Form::nonblocking)
+                call.track(*from_end(arguments...), pending_collective(comm));
+        }
+        return call.finish(result);
+    }
+};
+
+/// Runs a call that is collective over `parent`, then gives `on_success` the parent's record.
+inline int collectively(Call& call, Waiting waiting, MPI_Comm parent, auto on_success,
+                        auto... arguments) {
+    Comm& found = communicators::find(parent);
+    call.enter_collective(found);
+    const int result = call.invoke(waiting, arguments...);
+    if (result == MPI_SUCCESS)
+        on_success(confirmed(found, parent));
+    return call.finish(result);
+}
+
+template <void (&Add)(MPI_Comm, const communicators::Origin&) noexcept>
+struct MakeFromParent : Meaning {
+    static int run(Call& call, MPI_Comm parent, auto... rest) {
+        const auto add = [&](Comm& comm) { Add(*from_end(rest...), {call.site, &comm}); };
+        return collectively(call, Waiting::collective, parent, add, parent, rest...);
+    }
+};
+using Derive = MakeFromParent<communicators::add>;
+using Duplicate = MakeFromParent<communicators::add_duplicate>;
+
+struct DuplicateLater : Meaning {
+    static int run(Call& call, MPI_Comm parent, auto... rest) {
+        const auto add = [&](Comm& comm) {
+            communicators::add_duplicate(*from_end<1>(rest...), {call.site, &comm});
+            call.track(*from_end(rest...), pending_collective(comm));
+        };
+        return collectively(call, Waiting::nothing, parent, add, parent, rest...);
+    }
+};
+
+/// For calls in which the members share a tag, and not necessarily a parent.
+template <std::size_t TagIndex>
+struct DeriveByTag : Meaning {
+    static int run(Call& call, auto... arguments) {
+        const int result = call.invoke(Waiting::other, arguments...);
+        if (result == MPI_SUCCESS)
+            communicators::add(*from_end(arguments...),
+                               {call.site, nullptr, number_of(nth<TagIndex>(arguments...))});
+        return call.finish(result);
+    }
+
+private:
+    static std::uint64_t number_of(int tag) { return static_cast<std::uint64_t>(tag); }
+    static std::uint64_t number_of(const char* tag) { return store::hash(tag != nullptr ? tag : ""); }
+};
+
+struct FreeCommunicator : Meaning {
+    static int run(Call& call, MPI_Comm* handle) {
+        MPI_Comm before = handle != nullptr ? *handle : MPI_Comm{};
+        Comm& comm = communicators::find(before);
+        const int result = call.invoke(Waiting::other, handle);
+        if (result == MPI_SUCCESS)
+            communicators::remove(communicators::by_handle, bits_of(before), comm);
+        return call.finish(result);
+    }
+};
+
+template <bool Window>
+struct Rename : Meaning {
+    static int run(Call& call, auto handle, const char* name) {
+        const int result = call.invoke(Waiting::nothing, handle, name);
+        if (result != MPI_SUCCESS)
+            return call.finish(result);
+        if constexpr (Window)
+            communicators::rename(communicators::adopt_window(handle), name);
+        else
+            communicators::rename(communicators::adopt(handle), name);
+        return call.finish(result);
+    }
+};
+
+} // namespace mpitap::mpi

@@ -1,0 +1,96 @@
+// Persistent and partitioned requests. Their bytes belong to the call that starts them.
+#pragma once
+
+#include "framework/mpi/adapter/meanings/point_to_point.hpp"
+
+namespace mpitap::mpi {
+
+inline void record_persistent(Call& call, std::int64_t handle, const Pending& pending,
+                              std::int64_t bytes_sent, std::int64_t bytes_received) {
+    requests.add(handle, call.site, pending, [&](Request& record) {
+        record.active = false;
+        record.persistent = true;
+        record.bytes_sent = bytes_sent;
+        record.bytes_received = bytes_received;
+    });
+}
+
+template <Operation What>
+struct Prepare : Meaning {
+    static int run(Call& call, auto buffer, auto... rest) {
+        const int result = call.invoke(Waiting::nothing, buffer, rest...);
+        if (result != MPI_SUCCESS)
+            return call.finish(result);
+        if constexpr (What == Operation::partitioned_send || What == Operation::partitioned_receive)
+            record(call, rest...);
+        else
+            record(call, 1, rest...);
+        return call.finish(result);
+    }
+
+private:
+    static void record(Call& call, std::int64_t partitions, std::int64_t count, MPI_Datatype type,
+                       int rank, int tag, MPI_Comm comm, auto... rest) {
+        if (rank == MPI_PROC_NULL)
+            return;
+        Envelope other(comm, rank, tag);
+        other.confirm();
+        const std::int64_t bytes = datatypes::bytes(partitions * count, type);
+        record_persistent(call, bits_of(*from_end(rest...)), other.pending(What),
+                          What >= Operation::send ? bytes : 0, What < Operation::send ? bytes : 0);
+    }
+};
+
+struct Start : Meaning {
+    MPITAP_INLINE static int run(Call& call, MPI_Request* request) {
+        return start(call, 1, request, request);
+    }
+    MPITAP_INLINE static int run(Call& call, int count, MPI_Request* list) {
+        return start(call, count, list, count, list);
+    }
+
+private:
+    MPITAP_INLINE static int start(Call& call, int count, MPI_Request* list, auto... arguments) {
+        // Open MPI may swap a request for a fresh one, so the handles are kept from before.
+        const std::int64_t* before = call.keep_handles(count, list);
+        const std::uint64_t horizon = requests.horizon();
+        const int result = call.invoke(Waiting::nothing, arguments...);
+        for (int i = 0; result == MPI_SUCCESS && before != nullptr && i < count; ++i)
+            activate(call, before[i], horizon, bits_of(list[i]));
+        return call.finish(result);
+    }
+
+    MPITAP_INLINE static void activate(Call& call, std::int64_t before, std::uint64_t horizon,
+                                       std::int64_t after) {
+        Pending started{Operation::other};
+        std::int64_t sent = 0, received = 0;
+        requests.update(before, horizon, [&](Request& request) {
+            request.origin = &call.site;
+            request.site = call.site.id;
+            request.active = true;
+            started = {request.operation, request.comm, request.peer, request.tag};
+            sent = request.bytes_sent;
+            received = request.bytes_received;
+            return before == after;
+        });
+        if (started.operation == Operation::other)
+            return;
+        if (before != after) [[unlikely]] {
+            record_persistent(call, after, started, sent, received);
+            requests.update(after, requests.horizon(),
+                            [](Request& request) { return request.active = true; });
+        }
+        call.leave.bytes_sent += sent;
+        if (started.operation == Operation::collective) {
+            call.leave.bytes_received += received;
+            call.site.emit(Collective{started.comm, sent, received});
+        } else if (started.operation >= Operation::send) {
+            call.site.emit(Send{{started.comm, started.peer, started.tag, sent},
+                                started.operation == Operation::synchronous_send});
+        } else if (started.operation == Operation::receive) {
+            record_post(call, started);
+        }
+    }
+};
+
+} // namespace mpitap::mpi

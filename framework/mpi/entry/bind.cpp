@@ -1,0 +1,168 @@
+// A stub's first call: finds the real function, starts the adapter, and fills the slot.
+#include "framework/mpi/entry/stubs.hpp"
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <unistd.h>
+
+extern "C" {
+void* mpitap_fortran_wrapper = nullptr;
+}
+
+namespace mpitap::mpi {
+namespace {
+
+using runtime::LoadedObject;
+
+struct Family {
+    const char* symbol;
+    const char* name;
+};
+constexpr std::array families{Family{"ompi_mpi_comm_world", "openmpi"},
+                              Family{"MPIR_Dup_fn", "mpich"}};
+
+pthread_mutex_t start_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+EntryLibrary entry_library{};
+const Adapter* adapter = nullptr;
+std::array<void*, stub_count> next_definitions{};
+
+/// Looks as the loader would for the object that contains `address`, without this library.
+void* look_up(const char* name, const void* address) {
+    if (void* global = dlsym(RTLD_NEXT, name))
+        return global;
+    const auto object = LoadedObject::containing(address);
+    void* handle = object ? dlopen(object->path(), RTLD_LAZY | RTLD_NOLOAD) : nullptr;
+    void* local = handle != nullptr ? dlsym(handle, name) : nullptr;
+    if (handle != nullptr)
+        dlclose(handle);
+    dlerror(); // The program must not find our failures there.
+    return local;
+}
+
+/// For a caller that cannot see the name itself: it made a tail call, or was handed a pointer.
+void* any_definition(const char* name) {
+    void* found = nullptr;
+    LoadedObject::for_each([&](const LoadedObject& object) {
+        void* here = is_this_library(object) ? nullptr : object.definition(name);
+        if (here != nullptr && (found == nullptr || is_mpi_library(object)))
+            found = here;
+    });
+    return found;
+}
+
+void* next_definition(int stub) {
+    if (next_definitions[stub] == nullptr)
+        next_definitions[stub] = look_up(stubs[stub].name.data(), entry_library.mpi);
+    return next_definitions[stub];
+}
+
+void* load(const char* prefix, const char* name) {
+    const char* self = LoadedObject::find(is_this_library)->path();
+    std::array<char, PATH_MAX> resolved{}, path{};
+    const char* real = realpath(self, resolved.data()) != nullptr ? resolved.data() : self;
+    const char* slash = std::strrchr(real, '/');
+    (void)std::snprintf(path.data(), path.size(), "%.*smpitap/%s%s.so",
+                        static_cast<int>(slash != nullptr ? slash + 1 - real : 0), real, prefix,
+                        name);
+    return dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+}
+
+const Adapter* open_adapter() {
+    void* runtime = load("libmpitap-", "runtime");
+    if (runtime == nullptr) {
+        dprintf(STDERR_FILENO, "mpitap: not recording: %s\n", dlerror());
+        return nullptr;
+    }
+    const LoadedObject mpi = *LoadedObject::containing(entry_library.mpi);
+    std::array<char, std::size_t{2} * PATH_MAX> reason{};
+    (void)std::snprintf(reason.data(), reason.size(),
+                        "%s has neither MPICH's ABI nor Open MPI's", mpi.path());
+    for (const Family& family : families) {
+        if (mpi.symbol(family.symbol) == nullptr)
+            continue;
+        if (void* library = load("adapter_", family.name))
+            return reinterpret_cast<OpenAdapter*>(dlsym(library, open_adapter_symbol))(
+                entry_library);
+        (void)std::snprintf(reason.data(), reason.size(),
+                            "mpitap was not built for %s; configure it with --with-mpi=MPICC (%s)",
+                            mpi.path(), dlerror());
+    }
+    reinterpret_cast<void (*)(const char*)>(dlsym(runtime, "mpitap_decline"))(reason.data());
+    return nullptr;
+}
+
+/// True if `mpi` is the library being observed: the first that the program calls.
+bool start_once(const void* mpi) {
+    pthread_mutex_lock(&start_mutex);
+    if (entry_library.mpi == nullptr) {
+        entry_library = {stubs, next_definition, mpi, tool_ahead()};
+        adapter = open_adapter();
+        if (adapter != nullptr)
+            mpitap_fortran_wrapper = adapter->fortran_wrapper;
+    }
+    pthread_mutex_unlock(&start_mutex);
+    return entry_library.mpi == mpi;
+}
+
+void* destination(int stub) {
+    void* wrapper = nullptr;
+    if (adapter != nullptr && stubs[stub].function == stub)
+        wrapper = adapter->wrapper(stub);
+    else if (adapter != nullptr && adapter->wraps_fortran(stub))
+        wrapper = mpitap_stub_code[stub].fortran.data();
+    return wrapper != nullptr ? wrapper : next_definitions[stub];
+}
+
+/// Unlike a PMPI tool, a stand-in has an MPI_Init that cannot reach a library's.
+bool in_stand_in(const void* function) {
+    const auto object = LoadedObject::containing(function);
+    return object && !is_mpi_library(*object) && object->symbol("MPI_Init") != nullptr &&
+           !object->imports("PMPI_Init") && !object->imports("PMPI_Init_thread") &&
+           !object->imports("dlsym");
+}
+
+/// Spares the caller's object from coming through `bind` again.
+void settle_imports(const void* caller, int stub, void* target) {
+    const StubCode& code = mpitap_stub_code[stub];
+    if (const auto object = LoadedObject::containing(caller))
+        object->for_each_import([&](const LoadedObject::Import& import) {
+            if (*import.slot != target &&
+                (*import.slot == code.bind.data() || *import.slot == code.jump.data()))
+                object->store(import.slot, target);
+        });
+}
+
+} // namespace
+
+void* mpitap_bind(int stub, const void* caller) {
+    const int saved_errno = errno;
+    const char* name = stubs[stub].name.data();
+    void* target = look_up(name, caller);
+    if (target == nullptr)
+        target = any_definition(name);
+    if (target == nullptr) {
+        dprintf(STDERR_FILENO, "%s: symbol lookup error: undefined symbol: %s\n",
+                program_invocation_name, name);
+        _exit(127);
+    }
+
+    // A serial stand-in's calls go straight to it, and leave the slot to a real MPI.
+    const void* mpi = look_up("PMPI_Init", target);
+    if (mpi != nullptr && !in_stand_in(target) && start_once(mpi)) {
+        next_definitions[stub] = target;
+        target = destination(stub);
+        __atomic_store_n(&mpitap_slots[stub], target, __ATOMIC_RELEASE);
+        settle_imports(caller, stub, mpitap_stub_code[stub].jump.data());
+    } else {
+        settle_imports(caller, stub, target);
+    }
+    errno = saved_errno;
+    return target;
+}
+
+} // namespace mpitap::mpi

@@ -1,0 +1,101 @@
+#include "framework/runtime/output.hpp"
+
+#include "framework/store/files.hpp"
+
+#include <cerrno>
+#include <cstdio>
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+namespace mpitap::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int most_attempts = 100'000;
+
+/// Straight to the descriptor: the program may have redirected or buffered its own streams.
+void print(const std::string& sentence) {
+    dprintf(STDERR_FILENO, "mpitap: %s\n", sentence.c_str());
+}
+
+} // namespace
+
+std::string default_directory_name(const std::string& program, const std::string& suffix) {
+    constexpr std::size_t longest_program = 64;
+    std::string name = fs::path(program).filename().string().substr(0, longest_program);
+    for (char& letter : name)
+        if (static_cast<unsigned char>(letter) <= ' ')
+            letter = '_';
+    return "mpitap-" + name + "-" + suffix;
+}
+
+store::Directory wanted_directory(const std::string& output, const std::string& program,
+                                  const Launched& launched) {
+    if (!output.empty())
+        return store::Directory(fs::absolute(output));
+    const std::string suffix = launched.job.substr(launched.job.size() - 10);
+    const fs::path own = fs::absolute(default_directory_name(program, suffix));
+    if (fs::exists(own))
+        return store::Directory(own);
+
+    // The ranks of one job may run different programs; the first to get here names the directory.
+    const store::File parent(own.parent_path(), O_RDONLY | O_DIRECTORY);
+    for (int wait = 0; wait < 200 && flock(parent.descriptor(), LOCK_EX | LOCK_NB) != 0 &&
+                       errno == EWOULDBLOCK;
+         ++wait)
+        usleep(500);
+    for (const auto& entry : fs::directory_iterator(own.parent_path()))
+        if (const std::string name = entry.path().filename();
+            name.starts_with("mpitap-") && name.ends_with("-" + suffix))
+            return store::Directory(entry.path());
+    std::error_code reported_by_the_claim;
+    fs::create_directory(own, reported_by_the_claim);
+    return store::Directory(own);
+}
+
+void say_once_on_host(const Launched& launched, const std::string& sentence) {
+    bool first = true;
+    try {
+        if (launched.by_launcher)
+            first = store::create_new(store::local_directory() /
+                                          ("mpitap-said-" + store::digest(launched.job + sentence)),
+                                      "");
+    } catch (const std::system_error&) {
+        first = launched.rank == 0;
+    }
+    if (first)
+        print(sentence);
+}
+
+fs::path Output::open() {
+    const store::Directory wanted =
+        wanted_directory(requested_, program_invocation_short_name, launched_);
+    for (int attempt = 1; attempt <= most_attempts; ++attempt) {
+        const store::Directory choice = wanted.choice(attempt, launched_.launch);
+        fs::path file = choice.rank_file(launched_.rank);
+        // The file exists if this rank of the launcher's job runs a second MPI program.
+        if (!choice.claim_for_job(launched_.job, launched_.launch) || !store::create_new(file, ""))
+            continue;
+        directory_ = choice;
+        if (attempt > 1 && choice.path().parent_path() != wanted.path())
+            say(wanted.path().string() + " holds another run, so this one is in " +
+                choice.path().string());
+        return file;
+    }
+    throw std::system_error(EEXIST, std::generic_category(), wanted.path().string());
+}
+
+void Output::say(const std::string& sentence) const noexcept {
+    try {
+        if (!directory_)
+            say_once_on_host(launched_, sentence);
+        else if (directory_->add_note(sentence))
+            print(sentence);
+    } catch (const std::system_error&) {
+        say_once_on_host(launched_, sentence);
+    }
+}
+
+} // namespace mpitap::runtime

@@ -1,0 +1,39 @@
+// Where a job's ranks meet without communicating: the run directory, and what is said once.
+#pragma once
+
+#include "framework/runtime/launcher.hpp"
+#include "framework/store/directory.hpp"
+
+#include <optional>
+
+namespace mpitap::runtime {
+
+/// `mpitap-PROGRAM-SUFFIX`, with only harmless characters.
+std::string default_directory_name(const std::string& program, const std::string& suffix);
+
+/// The directory that a job asks for: `output`, or else one that all its ranks agree on.
+store::Directory wanted_directory(const std::string& output, const std::string& program,
+                                  const Launched& launched);
+
+/// Prints unless another rank of the job on this host already has.
+void say_once_on_host(const Launched& launched, const std::string& sentence);
+
+class Output {
+public:
+    explicit Output(std::string requested) : requested_(std::move(requested)) {}
+
+    /// Joins the job's directory and creates this rank's file, empty. Throws std::system_error.
+    std::filesystem::path open();
+
+    /// Once for the job: on stderr, and in the run if there is one.
+    void say(const std::string& sentence) const noexcept;
+
+    const Launched& launched() const { return launched_; }
+
+private:
+    std::string requested_;
+    Launched launched_ = Launched::detect();
+    std::optional<store::Directory> directory_;
+};
+
+} // namespace mpitap::runtime

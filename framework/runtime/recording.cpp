@@ -1,0 +1,231 @@
+#include "framework/runtime/recording.hpp"
+
+#include "framework/store/files.hpp"
+#include "framework/store/process.hpp"
+
+#include <atomic>
+#include <csignal>
+#include <cstring>
+#include <linux/magic.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+namespace mpitap::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::atomic<std::int64_t> latest_ticks;
+
+/// Elsewhere, a write to a mapped page may need new space or a server, and fail with SIGBUS.
+bool safe_to_map(const fs::path& file) {
+    struct statfs system {};
+    return statfs(file.c_str(), &system) == 0 &&
+           (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
+            system.f_type == TMPFS_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
+}
+
+/// A thread started meanwhile inherits the mask, so it never takes the program's signals.
+class SignalsBlocked {
+public:
+    SignalsBlocked() {
+        sigset_t all;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before_);
+    }
+    ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+private:
+    sigset_t before_{};
+};
+
+} // namespace
+
+Recording::Recording(const Parameters& parameters, Clock::Read clock)
+    : parameters_(parameters), clock_(clock),
+      writer_(static_cast<std::size_t>(parameters.integer("module_base_file_limit")),
+              [this](const std::string& cause) { warn("new rows are being lost: " + cause); }) {
+    writer_.header().first = read_anchor();
+    latest_ticks = writer_.header().first.ticks;
+}
+
+std::int64_t Recording::coarse_ticks() noexcept {
+    return latest_ticks.load(std::memory_order_relaxed);
+}
+
+void Recording::begin() {
+    if (forked_ || heart_.joinable())
+        return;
+    try {
+        if (!output_)
+            open_file();
+        stop_ = false;
+        const SignalsBlocked blocked;
+        heart_ = std::thread(&Recording::keep_beating, this);
+    } catch (const std::system_error& error) {
+        // Without the file's name, which differs by rank: this is said once for the job.
+        const std::string place = file_.empty() ? error.what()
+                                                : file_.parent_path().string() + ": " +
+                                                      error.code().message();
+        warn("cannot record: " + place);
+    }
+}
+
+void Recording::describe_process() {
+    store::Header& header = writer_.header();
+    header.rank = output_->launched().rank;
+    header.size = output_->launched().size;
+    header.pid = getpid();
+    header.process_start = store::process_status(header.pid).value_or(store::ProcessStatus{}).start;
+    header.machine = writer_.text(store::machine_identity());
+    header.host = writer_.text(store::host_name());
+    header.program = writer_.text(program_invocation_short_name);
+    header.refresh_ns = parameters_.duration("module_base_heartbeat").count();
+}
+
+void Recording::open_file() {
+    output_.emplace(parameters_.string("output"));
+    describe_process();
+    file_ = output_->open();
+    for (const auto& sentence : early_warnings_)
+        warn(sentence);
+    beat();
+
+    const std::string& storage = parameters_.string("module_base_storage");
+    if (storage == "direct" || (storage == "auto" && safe_to_map(file_))) {
+        writer_.attach(file_);
+        return;
+    }
+    writer_.header().refresh_ns += parameters_.duration("module_base_copy_interval").count();
+    const fs::path local = store::local_directory() / ("mpitap-" + store::unique_name() + ".tap");
+    if (!store::create_new(local, ""))
+        throw std::system_error(EEXIST, std::generic_category(), local.string());
+    local_file_ = local;
+    writer_.attach(local_file_);
+    copy_out(false);
+}
+
+void Recording::started(std::int32_t rank, std::int32_t size) {
+    store::Header& header = writer_.header();
+    header.rank = rank;
+    header.size = size;
+    header.stopping = unknown;
+    if (header.started == unknown) {
+        header.started = clock_();
+        if (header.paused_since != unknown)
+            header.paused_since = header.started;
+        header.paused_ticks = 0;
+    }
+    header.phase = store::Phase::running;
+    beat();
+}
+
+void Recording::stopping() {
+    writer_.header().stopping = clock_();
+}
+
+void Recording::finished() {
+    writer_.header().phase = store::Phase::finished;
+    exiting();
+}
+
+void Recording::exiting() {
+    if (forked_ || !output_)
+        return;
+    stop_beating();
+    beat();
+    copy_out(true);
+}
+
+void Recording::forked() noexcept {
+    // A child forked before MPI began may yet become the MPI process.
+    forked_ = output_.has_value();
+    if (forked_)
+        writer_.detach_after_fork();
+}
+
+void Recording::set_paused(bool paused) {
+    store::Header& header = writer_.header();
+    if (header.paused_since != unknown)
+        header.paused_ticks += clock_() - header.paused_since;
+    header.paused_since = paused ? clock_() : unknown;
+}
+
+void Recording::warn(const std::string& sentence) {
+    if (output_)
+        output_->say(sentence);
+    else
+        early_warnings_.push_back(sentence);
+}
+
+store::Anchor Recording::read_anchor() const {
+    // The narrowest of a few readings is the one that was not interrupted.
+    store::Anchor best{};
+    std::int64_t narrowest = std::numeric_limits<std::int64_t>::max();
+    for (int attempt = 0; attempt < 3; ++attempt) {
+        const std::int64_t before = clock_();
+        const std::int64_t monotonic = store::nanoseconds(CLOCK_MONOTONIC);
+        const std::int64_t realtime = store::nanoseconds(CLOCK_REALTIME);
+        if (const std::int64_t width = clock_() - before; width < narrowest) {
+            narrowest = width;
+            best = {before + width / 2, monotonic, realtime};
+        }
+    }
+    return best;
+}
+
+void Recording::beat() {
+    if (forked_)
+        return;
+    const std::scoped_lock lock(beat_mutex_);
+    store::Header& header = writer_.header();
+    const std::uint32_t next = 1 - header.latest_index;
+    header.latest[next] = read_anchor();
+    std::atomic_ref(header.latest_index).store(next, std::memory_order_release);
+    latest_ticks = header.latest[next].ticks;
+}
+
+void Recording::keep_beating() {
+    using Time = std::chrono::steady_clock;
+    const auto interval = parameters_.duration("module_base_heartbeat");
+    const auto copy_interval = parameters_.duration("module_base_copy_interval");
+    for (auto copied = Time::now();;) {
+        if (std::unique_lock lock(beat_mutex_);
+            wake_.wait_for(lock, std::min(interval, copy_interval), [&] { return stop_; }))
+            return;
+        beat();
+        if (Time::now() - copied >= copy_interval) {
+            copy_out(false);
+            copied = Time::now();
+        }
+    }
+}
+
+void Recording::stop_beating() {
+    if (!heart_.joinable())
+        return;
+    {
+        const std::scoped_lock lock(beat_mutex_);
+        stop_ = true;
+    }
+    wake_.notify_one();
+    heart_.join();
+}
+
+void Recording::copy_out(bool last) {
+    if (local_file_.empty())
+        return;
+    try {
+        const Text original = last ? Text{} : writer_.text(local_file_.string());
+        std::string bytes = writer_.snapshot();
+        std::memcpy(&bytes[offsetof(store::Header, local_file)], &original, sizeof original);
+        store::replace(file_, bytes);
+        if (last)
+            unlink(local_file_.c_str());
+    } catch (const std::system_error& error) {
+        warn("cannot copy records to " + file_.parent_path().string() + ": " +
+             error.code().message());
+    }
+}
+
+} // namespace mpitap::runtime

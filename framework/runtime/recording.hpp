@@ -1,0 +1,62 @@
+// Keeps a rank's file true while the process lives: its header, its heartbeat and its copies.
+#pragma once
+
+#include "framework/runtime/output.hpp"
+#include "framework/store/writer.hpp"
+
+#include <mpitap/clock.hpp>
+
+#include <condition_variable>
+#include <thread>
+
+namespace mpitap::runtime {
+
+class Recording {
+public:
+    Recording(const Parameters& parameters, Clock::Read clock);
+
+    store::Writer& writer() { return writer_; }
+
+    /// MPI is about to start: from here on, the records are in the run directory.
+    void begin();
+    void started(std::int32_t rank, std::int32_t size);
+    void stopping();
+    /// MPI has ended. It may begin again, with sessions.
+    void finished();
+    /// The process is about to end, finished or not.
+    void exiting();
+    /// In the child of a fork.
+    void forked() noexcept;
+
+    void set_paused(bool paused);
+    /// Held back until the run directory is known.
+    void warn(const std::string& sentence);
+
+    /// The clock at the latest heartbeat: all the time there is when no module needs more.
+    static std::int64_t coarse_ticks() noexcept;
+
+private:
+    void describe_process();
+    void open_file();
+    store::Anchor read_anchor() const;
+    void beat();
+    void keep_beating();
+    void stop_beating();
+    void copy_out(bool last);
+
+    const Parameters& parameters_;
+    Clock::Read clock_;
+    store::Writer writer_;
+    std::optional<Output> output_;
+    std::vector<std::string> early_warnings_;
+    std::filesystem::path file_;
+    std::filesystem::path local_file_; ///< Empty if `file_` itself is mapped.
+    bool forked_ = false;
+
+    std::mutex beat_mutex_; ///< Guards the anchors and `stop_`.
+    std::condition_variable wake_;
+    bool stop_ = false;
+    std::thread heart_;
+};
+
+} // namespace mpitap::runtime

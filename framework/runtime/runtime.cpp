@@ -1,0 +1,269 @@
+#include "framework/runtime/runtime.hpp"
+
+#include "framework/runtime/loaded_object.hpp"
+#include "framework/store/fingerprint.hpp"
+#include "params/parse.hpp"
+
+#include <unistd.h>
+
+namespace mpitap::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ParameterRow {
+    Text name, value, source;
+};
+
+constexpr std::array parameter_columns{
+    MPITAP_COLUMN(ParameterRow, name, key, "", "The parameter"),
+    MPITAP_COLUMN(ParameterRow, value, max, "", "Its value, as typed"),
+    MPITAP_COLUMN(ParameterRow, source, max, "", "Where that came from"),
+};
+constexpr Table parameters_table{.name = "run.parameters",
+                                 .help = "The settings that each rank ran with",
+                                 .columns = parameter_columns};
+
+Recording* active_recording = nullptr;
+
+// A library's destructor runs after the program's exit handlers, which may still use MPI.
+[[gnu::destructor]] void at_exit() {
+    if (active_recording != nullptr)
+        active_recording->exiting();
+}
+
+std::vector<params::Assignment> gather_settings() {
+    return params::gather(params::CommandLine::from_environment(),
+                          mca::Installation::of_runtime().site_directory());
+}
+
+/// Found without checking the other settings, since they may be what is wrong.
+std::string requested_output() {
+    try {
+        for (const auto& assignment : gather_settings())
+            if (assignment.name == "output")
+                return std::get<std::string>(
+                    params::parse({.type = Parameter::Type::path}, assignment.text));
+    } catch (const std::exception&) {
+        if (const char* output = std::getenv("MPITAP_MCA_output"))
+            return output;
+    }
+    return {};
+}
+
+std::string absolute_path(const LoadedObject& object) {
+    std::error_code error;
+    const fs::path path =
+        fs::canonical(object.path()[0] != '\0' ? object.path() : "/proc/self/exe", error);
+    return error ? object.path() : path.string();
+}
+
+} // namespace
+
+Runtime* Runtime::instance() noexcept {
+    static Runtime* const runtime = []() -> Runtime* {
+        try {
+            auto configuration = std::make_unique<mca::Configuration>(
+                mca::Configuration::Role::observed, mca::Installation::of_runtime(),
+                gather_settings());
+            if (!configuration->selected("module").empty())
+                return new Runtime(std::move(configuration));
+        } catch (const std::exception& error) {
+            mpitap_decline(error.what());
+        }
+        return nullptr;
+    }();
+    return runtime;
+}
+
+Runtime::Runtime(std::unique_ptr<mca::Configuration> configuration)
+    : configuration_(std::move(configuration)),
+      clock_(configuration_->create<Clock>(*configuration_->selected("clock").front())),
+      recording_(configuration_->parameters(), clock_->reader()) {
+    const auto on_thread_end = [](void* thread) {
+        instance()->release(*static_cast<Thread*>(thread));
+    };
+    if (const int error = pthread_key_create(&thread_end_, on_thread_end))
+        throw std::system_error(error, std::generic_category(), "pthread_key_create");
+    writer().header().clock = text(configuration_->selected("clock").front()->name);
+    for (const auto& sentence : configuration_->parameters().warnings())
+        warn(sentence);
+    record_parameters();
+    start_modules();
+    set_paused(configuration_->parameters().boolean("module_base_paused"));
+
+    active_recording = &recording_;
+    pthread_atfork(nullptr, nullptr, [] { active_recording->forked(); });
+}
+
+void Runtime::record_parameters() {
+    for (const auto& setting : configuration_->parameters().settings())
+        add_row(parameters_table,
+                ParameterRow{text(setting.name), text(setting.text), text(setting.source)});
+}
+
+void Runtime::start_modules() {
+    for (const mca::Entry* entry : configuration_->selected("module")) {
+        RunningModule& running = modules_.emplace_back(RunningModule{entry->name});
+        try {
+            running.module = configuration_->create<Module>(*entry, this);
+            running.kinds = running.module->kinds();
+            exact_clock_ |= running.module->needs_clock();
+            for (const Table* table : entry->descriptor->tables)
+                writer().declare(*table);
+        } catch (const std::exception& error) {
+            running.failed = true;
+            warn("module " + entry->name + " did not start: " + error.what());
+        }
+    }
+}
+
+bool Runtime::wants(Kind kind) const {
+    return std::any_of(modules_.begin(), modules_.end(),
+                       [&](const RunningModule& module) { return module.kinds.has(kind); });
+}
+
+Thread& Runtime::this_thread() {
+    if (Thread::current != &Thread::idle())
+        return *Thread::current;
+    const std::scoped_lock lock(mutex_);
+    if (unused_threads_.empty()) {
+        Thread& thread = threads_.emplace_back();
+        thread.number = threads_.size() - 1;
+        thread.call = &add_row(threads_table,
+                               CurrentCall{.thread = static_cast<std::int32_t>(thread.number)});
+        thread.clock = !exact_clock_                     ? Recording::coarse_ticks
+                       : clock_->is_time_stamp_counter() ? nullptr
+                                                         : clock_->reader();
+        thread.pause_flag = paused_ ? SiteKey::paused : 0;
+        thread.writer = &writer();
+        unused_threads_.push_back(&thread);
+    }
+    Thread::current = unused_threads_.back();
+    unused_threads_.pop_back();
+    Thread::current->call->alive = true;
+    pthread_setspecific(thread_end_, Thread::current);
+    return *Thread::current;
+}
+
+void Runtime::release(Thread& thread) {
+    const std::scoped_lock lock(mutex_);
+    thread.call->alive = false;
+    Thread::current = &Thread::idle();
+    unused_threads_.push_back(&thread);
+}
+
+CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view function, Kind kind,
+                            void* next) {
+    auto site = std::make_unique<CallSite>();
+    site->kind = kind;
+    site->function = function;
+    site->thread = thread.number;
+    site->next = next;
+    site->key = key;
+    if ((key & SiteKey::foreign) == 0)
+        site->id = record_site(SiteKey::caller(key), function);
+    if ((key & (SiteKey::foreign | SiteKey::paused)) == 0) {
+        const std::scoped_lock lock(mutex_);
+        for (RunningModule& module : modules_)
+            if (!module.failed && module.kinds.has(kind))
+                site->show_to(module);
+    }
+    return thread.sites.add(std::move(site));
+}
+
+SiteId Runtime::record_site(const void* caller, std::string_view function) {
+    store::SiteRecord record{text(function), 0, reinterpret_cast<std::uintptr_t>(caller)};
+    if (const auto object = LoadedObject::containing(caller)) {
+        const std::scoped_lock lock(mutex_);
+        std::uint32_t& id = objects_[{object->path(), object->base()}];
+        if (id == 0) {
+            const std::string path = absolute_path(*object);
+            const store::ObjectRecord description{
+                text(path), text(store::fingerprint(path, object->build_id()))};
+            id = writer().append(store::RecordType::object, &description, sizeof description).id;
+        }
+        record.object = id;
+        record.address -= object->base();
+    }
+    return SiteId{writer().append(store::RecordType::site, &record, sizeof record).id};
+}
+
+template <class Action>
+void Runtime::tell_modules(Action action) {
+    for (RunningModule& running : modules_) {
+        try {
+            if (!running.failed)
+                action(*running.module);
+        } catch (...) {
+            report_failure(running);
+        }
+    }
+}
+
+void Runtime::before_start(std::string_view mpi_library) {
+    const std::scoped_lock lock(mutex_);
+    writer().header().mpi = text(mpi_library);
+    recording_.begin();
+    tell_modules([](Module& module) { module.before_start(); });
+}
+
+void Runtime::after_start(const Job& job) {
+    const std::scoped_lock lock(mutex_);
+    tell_modules([&](Module& module) { module.after_start(job); });
+    recording_.started(job.rank, job.size);
+}
+
+void Runtime::before_end() {
+    const std::scoped_lock lock(mutex_);
+    recording_.stopping();
+    tell_modules([](Module& module) { module.before_end(); });
+}
+
+void Runtime::after_end() {
+    const std::scoped_lock lock(mutex_);
+    recording_.finished();
+}
+
+void Runtime::set_paused(bool paused) {
+    const std::scoped_lock lock(mutex_);
+    paused_ = paused;
+    recording_.set_paused(paused);
+    for (Thread& thread : threads_)
+        thread.pause_flag = paused ? SiteKey::paused : 0;
+}
+
+void Runtime::warn(const std::string& sentence) {
+    const std::scoped_lock lock(mutex_);
+    recording_.warn(sentence);
+}
+
+void* Runtime::append(const Table& table, const void* row, std::size_t size) {
+    return writer().append_row(table, row, size).payload;
+}
+
+void report_failure(RunningModule& module) noexcept {
+    std::string cause = "an unknown exception";
+    try {
+        throw;
+    } catch (const std::exception& error) {
+        cause = error.what();
+    } catch (...) { // The cause stays unknown.
+    }
+    module.failed = true;
+    active_recording->warn("module " + module.name + " failed, so its tables are incomplete: " +
+                           cause);
+}
+
+} // namespace mpitap::runtime
+
+void mpitap_decline(const char* reason) noexcept {
+    using namespace mpitap::runtime;
+    Output output(requested_output());
+    try {
+        std::filesystem::remove(output.open());
+    } catch (const std::system_error&) {
+        // With no directory to keep it in, it is only printed.
+    }
+    output.say(std::string("not recording: ") + reason);
+}

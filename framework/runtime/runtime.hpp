@@ -1,0 +1,66 @@
+// mpitap's life in the observed process: the selected modules, the threads and their sites.
+#pragma once
+
+#include "framework/mca/configuration.hpp"
+#include "framework/runtime/recording.hpp"
+#include "framework/runtime/thread.hpp"
+
+#include <map>
+
+namespace mpitap::runtime {
+
+/// Any thread may call it. It is never destroyed, as MPI may be used until the process ends.
+class Runtime final : public Host {
+public:
+    /// Null if there is nothing to record, or if the settings are wrong, which it says.
+    static Runtime* instance() noexcept;
+
+    bool wants(Kind kind) const;
+
+    /// The calling thread's state, made on first use.
+    Thread& this_thread();
+    /// Unless `key` is paused or foreign, the modules are shown the new site.
+    CallSite& add_site(Thread& thread, std::uint64_t key, std::string_view function, Kind kind,
+                       void* next);
+
+    void before_start(std::string_view mpi_library);
+    void after_start(const Job& job);
+    void before_end();
+    void after_end();
+    void set_paused(bool paused);
+
+    store::Writer& writer() { return recording_.writer(); }
+
+    Text text(std::string_view text) override { return writer().text(text); }
+    void warn(const std::string& sentence) override;
+    std::int64_t now() const override { return clock_->reader()(); }
+
+private:
+    explicit Runtime(std::unique_ptr<mca::Configuration> configuration);
+
+    void* append(const Table& table, const void* row, std::size_t size) override;
+    void start_modules();
+    void record_parameters();
+    SiteId record_site(const void* caller, std::string_view function);
+    void release(Thread& thread);
+    template <class Action>
+    void tell_modules(Action action);
+
+    std::unique_ptr<mca::Configuration> configuration_;
+    std::unique_ptr<Clock> clock_;
+    Recording recording_;
+
+    std::recursive_mutex mutex_; ///< Guards the rest, and keeps modules' members apart.
+    std::deque<RunningModule> modules_;
+    std::deque<Thread> threads_;
+    std::vector<Thread*> unused_threads_;
+    pthread_key_t thread_end_{};
+    std::map<std::pair<std::string, std::uintptr_t>, std::uint32_t> objects_;
+    bool paused_ = false;
+    bool exact_clock_ = false;
+};
+
+} // namespace mpitap::runtime
+
+/// Says once for the job why nothing will be recorded. Called by the entry library, too.
+extern "C" void mpitap_decline(const char* reason) noexcept;

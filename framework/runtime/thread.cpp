@@ -1,0 +1,69 @@
+#include "framework/runtime/thread.hpp"
+
+#include "framework/store/writer.hpp"
+
+namespace mpitap::runtime {
+namespace {
+
+/// Never destroyed: a program may call MPI from its last destructor.
+union Idle {
+    constexpr Idle() : thread() {}
+    ~Idle() {} // NOLINT(modernize-use-equals-default): a default would be deleted.
+    Thread thread;
+};
+constinit Idle idle_holder;
+
+} // namespace
+
+constinit thread_local Thread* Thread::current = &idle_holder.thread;
+
+Thread& Thread::idle() {
+    return idle_holder.thread;
+}
+
+CallSite& SiteMap::add(std::unique_ptr<CallSite> site) {
+    constexpr std::size_t slots_for_each_site = 8;
+    constexpr std::size_t fewest_slots = 512;
+    if ((sites_.size() + 1) * slots_for_each_site > storage_.size()) {
+        storage_.assign(std::max(fewest_slots, storage_.size() * 2), {});
+        slots_ = storage_.data();
+        mask_ = storage_.size() - 1;
+        for (const auto& known : sites_)
+            insert(*known);
+    }
+    insert(*sites_.emplace_back(std::move(site)));
+    return *sites_.back();
+}
+
+void SiteMap::insert(CallSite& site) {
+    std::size_t index = scatter(site.key) & mask_;
+    while (storage_[index].key != 0)
+        index = (index + 1) & mask_;
+    storage_[index] = {site.key, &site};
+}
+
+void Thread::reserve_workspace(std::size_t requests) {
+    const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(requests, 16));
+    workspace.statuses.resize(capacity);
+    const auto record =
+        writer->append(store::RecordType::numbers, nullptr, capacity * sizeof(std::int64_t));
+    workspace.record = record.id;
+    workspace.handles = static_cast<std::int64_t*>(record.payload);
+    workspace.capacity = capacity;
+}
+
+void Thread::suspend_call() {
+    if (depth_ == suspended_.size())
+        suspended_.emplace_back();
+    Suspended& outer = suspended_[depth_++];
+    outer.call = *call;
+    std::swap(outer.workspace, workspace);
+}
+
+void Thread::resume_call() noexcept {
+    Suspended& outer = suspended_[--depth_];
+    *call = outer.call;
+    std::swap(outer.workspace, workspace);
+}
+
+} // namespace mpitap::runtime

@@ -1,0 +1,110 @@
+// What one thread keeps to itself, so that the hot path takes no lock.
+#pragma once
+
+#include "framework/runtime/call_site.hpp"
+#include "framework/runtime/current_call.hpp"
+
+#include <mpitap/clock.hpp>
+
+#include <atomic>
+#include <x86intrin.h>
+
+namespace mpitap::store {
+class Writer;
+}
+
+namespace mpitap::runtime {
+
+/// Spreads addresses and handles, whose low bits are alike, over 24 bits.
+constexpr std::size_t scatter(std::uint64_t key) {
+    return key * 0x9e3779b97f4a7c15 >> 40;
+}
+
+/// A return address, with the function and these flags in the bits that addresses never use.
+struct SiteKey {
+    static constexpr std::uint64_t paused = 1ULL << 63;
+    static constexpr std::uint64_t foreign = 1ULL << 62; ///< Not the program's own call.
+
+    static std::uint64_t of(const void* caller, std::uint64_t function) {
+        return reinterpret_cast<std::uintptr_t>(caller) + (function << 48);
+    }
+    static const void* caller(std::uint64_t key) {
+        return reinterpret_cast<const void*>(key << 16 >> 16);
+    }
+    static int function(std::uint64_t key) { return static_cast<int>(key << 2 >> 50); }
+};
+
+/// Open addressing, kept sparse so that the first probe nearly always hits.
+class SiteMap {
+public:
+    struct Slot {
+        std::uint64_t key;
+        CallSite* site;
+    };
+
+    constexpr SiteMap() = default;
+
+    const Slot& first_probe(std::uint64_t key) const { return slots_[scatter(key) & mask_]; }
+    CallSite* find(std::uint64_t key) const {
+        std::size_t index = scatter(key) & mask_;
+        while (slots_[index].key != key && slots_[index].key != 0)
+            index = (index + 1) & mask_;
+        return slots_[index].site;
+    }
+    CallSite& add(std::unique_ptr<CallSite> site);
+
+private:
+    void insert(CallSite& site);
+
+    static constexpr Slot no_slots{};
+    const Slot* slots_ = &no_slots;
+    std::size_t mask_ = 0;
+    std::vector<Slot> storage_;
+    std::vector<std::unique_ptr<CallSite>> sites_;
+};
+
+class Thread {
+public:
+    /// Room for a call that completes requests. A call from a callback gets its own.
+    struct Workspace {
+        static constexpr std::size_t status_size = 32;
+
+        std::size_t capacity = 0;
+        std::uint32_t record = 0;
+        std::int64_t* handles = nullptr; ///< In the run, as CurrentCall::requests.
+        std::vector<std::array<std::int64_t, status_size / 8>> statuses{};
+    };
+
+    /// The calling thread's. Until its first call it is `idle`, in which no site is ever found.
+    [[gnu::tls_model("initial-exec")]] static constinit thread_local Thread* current;
+    static Thread& idle();
+
+    std::int64_t now() const {
+        return clock == nullptr ? static_cast<std::int64_t>(__rdtsc()) : clock();
+    }
+
+    void reserve_workspace(std::size_t requests);
+    /// Around a call that the program makes from a callback of another.
+    void suspend_call();
+    void resume_call() noexcept;
+
+    std::atomic<std::uint64_t> pause_flag = 0; ///< Zero or SiteKey::paused.
+    CurrentCall* call = nullptr;
+    Clock::Read clock = nullptr; ///< Null for the time-stamp counter.
+    /// Set by a Fortran entry point for the C function that the binding is about to call.
+    CallSite* noted = nullptr;
+    std::size_t number = 0;
+    SiteMap sites;
+    Workspace workspace;
+    store::Writer* writer = nullptr;
+
+private:
+    struct Suspended {
+        CurrentCall call;
+        Workspace workspace;
+    };
+    std::vector<Suspended> suspended_;
+    std::size_t depth_ = 0;
+};
+
+} // namespace mpitap::runtime

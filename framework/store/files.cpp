@@ -1,0 +1,113 @@
+#include "framework/store/files.hpp"
+
+#include "framework/store/process.hpp"
+
+#include <array>
+#include <cerrno>
+#include <cinttypes>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace mpitap::store {
+
+namespace fs = std::filesystem;
+
+File::File(fs::path path, int flags, mode_t mode)
+    : path_(std::move(path)), descriptor_(::open(path_.c_str(), flags | O_CLOEXEC, mode)) {
+    if (descriptor_ < 0)
+        fail(errno);
+}
+
+File::~File() {
+    ::close(descriptor_);
+}
+
+ino_t File::inode() const {
+    struct stat status {};
+    if (fstat(descriptor_, &status) != 0)
+        fail(errno);
+    return status.st_ino;
+}
+
+void File::write_at(std::size_t offset, std::string_view bytes) const {
+    rlimit limit{};
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes.size() > limit.rlim_cur)
+        fail(EFBIG);
+    while (!bytes.empty()) {
+        const ssize_t written =
+            pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+        if (written < 0 && errno != EINTR)
+            fail(errno);
+        const auto done = static_cast<std::size_t>(std::max<ssize_t>(written, 0));
+        bytes.remove_prefix(done);
+        offset += done;
+    }
+}
+
+void File::fail(int error) const {
+    throw std::system_error(error, std::generic_category(), path_.string());
+}
+
+bool create_new(const fs::path& path, std::string_view content, mode_t mode) {
+    try {
+        File(path, O_WRONLY | O_CREAT | O_EXCL, mode).write_at(0, content);
+        return true;
+    } catch (const std::system_error& error) {
+        if (error.code() == std::errc::file_exists)
+            return false;
+        throw;
+    }
+}
+
+void replace(const fs::path& path, std::string_view content) {
+    const fs::path draft = path.parent_path() / (".draft-" + digest(unique_name()));
+    try {
+        create_new(draft, content);
+        fs::rename(draft, path);
+    } catch (const std::system_error& error) {
+        ::unlink(draft.c_str());
+        throw std::system_error(error.code(), path.string());
+    }
+}
+
+std::string read_all(const fs::path& path) {
+    const File file(path, O_RDONLY | O_NONBLOCK);
+    std::string content;
+    std::array<char, 1 << 14> buffer;
+    while (const ssize_t count = ::read(file.descriptor(), buffer.data(), buffer.size())) {
+        if (count > 0)
+            content.append(buffer.data(), static_cast<std::size_t>(count));
+        else if (errno != EINTR)
+            file.fail(errno);
+    }
+    return content;
+}
+
+std::optional<std::string> read_if_present(const fs::path& path) {
+    try {
+        return read_all(path);
+    } catch (const std::system_error&) {
+        return std::nullopt;
+    }
+}
+
+fs::path local_directory() {
+    return access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
+}
+
+std::uint64_t hash(std::string_view text) {
+    std::uint64_t value = 0xcbf29ce484222325; // FNV-1a
+    for (const unsigned char letter : text)
+        value = (value ^ letter) * 0x100000001b3;
+    return value;
+}
+
+std::string digest(std::string_view text) {
+    std::array<char, 17> digits{};
+    (void)std::snprintf(digits.data(), digits.size(), "%016" PRIx64, hash(text));
+    return digits.data();
+}
+
+} // namespace mpitap::store

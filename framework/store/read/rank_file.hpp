@@ -1,0 +1,66 @@
+// One rank's file in memory, checked and indexed.
+#pragma once
+
+#include "framework/store/layout.hpp"
+#include "framework/store/schema.hpp"
+
+#include <cstring>
+#include <filesystem>
+#include <map>
+#include <optional>
+
+namespace mpitap::store {
+
+template <class T>
+T load(const char* bytes) {
+    T value;
+    std::memcpy(&value, bytes, sizeof value);
+    return value;
+}
+
+class RankFile {
+public:
+    struct Rows {
+        Schema schema;
+        std::vector<const char*> rows{};
+    };
+
+    /// Throws std::exception, naming the file, if none of it can be read.
+    explicit RankFile(const std::filesystem::path& path);
+    RankFile(const RankFile&) = delete;
+    RankFile& operator=(const RankFile&) = delete;
+
+    const Header& header() const { return header_; }
+    const std::map<std::uint32_t, Rows>& tables() const { return tables_; }
+    const std::vector<SiteId>& sites() const { return sites_; }
+    /// Why the file was read only in part; empty if it is whole.
+    const std::string& damage() const { return damage_; }
+
+    /// Nothing if there is no such record.
+    std::optional<std::string_view> payload(std::uint32_t id, RecordType type) const;
+    std::optional<std::string_view> text(Text id) const;
+
+    template <class Record, class Id>
+    std::optional<Record> record(Id id, RecordType type) const {
+        const auto bytes = payload(static_cast<std::uint32_t>(id), type);
+        if (!bytes || bytes->size() < sizeof(Record))
+            return std::nullopt;
+        return load<Record>(bytes->data());
+    }
+
+    /// The last moment at which the rank is known to have been alive.
+    const Anchor& latest() const { return header_.latest[header_.latest_index % 2]; }
+    double seconds(double ticks) const { return ticks * seconds_per_tick_; }
+
+private:
+    void index_records();
+
+    std::string bytes_;
+    Header header_{};
+    double seconds_per_tick_ = 0;
+    std::map<std::uint32_t, Rows> tables_;
+    std::vector<SiteId> sites_;
+    std::string damage_;
+};
+
+} // namespace mpitap::store

@@ -1,0 +1,113 @@
+// run.ranks, run.sites and run.notes: the tables that are not stored as rows.
+#include "framework/store/read/combine.hpp"
+#include "framework/store/read/stored_run.hpp"
+
+namespace mpitap::store {
+namespace {
+
+using Type = Field::Type;
+
+Field rank_field() {
+    return sheets_of("", "", {}).front().fields.front();
+}
+
+Sheet ranks_sheet() {
+    return {"run.ranks",
+            "Where each rank ran, and what became of it",
+            {rank_field(),
+             {"host", Type::text, Rule::max, "", "The host's name"},
+             {"state", Type::text, Rule::max, "", "running, finished, died or unknown"},
+             {"seconds", Type::real, Rule::max, "seconds",
+              "From the end of start-up to finalizing, or to last_seen_at"},
+             {"paused_seconds", Type::real, Rule::max, "seconds", "The part of that spent paused"},
+             {"last_seen_at", Type::real, Rule::max, "seconds", "Its last sign of life"},
+             {"stopped", Type::boolean, Rule::max, "", "Now held by a signal or a debugger"},
+             {"pid", Type::integer, Rule::max, "", "The process id"},
+             {"program", Type::text, Rule::max, "", "The program's name"},
+             {"mpi", Type::text, Rule::max, "", "The MPI library"},
+             {"clock", Type::text, Rule::max, "", "The clock component"}}};
+}
+
+Sheet sites_sheet() {
+    return {"run.sites",
+            "What each site's short name stands for",
+            {{"site", Type::text, Rule::key, "", "As other tables name it"},
+             {"caller", Type::text, Rule::max, "", "The program's function, demangled"},
+             {"file", Type::text, Rule::max, "", "The source file's full path"},
+             {"line", Type::integer, Rule::max, "", "The source line"},
+             {"object", Type::text, Rule::max, "", "The executable or shared library"}}};
+}
+
+Sheet notes_sheet() {
+    return {"run.notes",
+            "What is missing from the run, and why",
+            {{"note", Type::text, Rule::key, "", "One sentence"}}};
+}
+
+Value unless_empty(std::string_view text) {
+    return text.empty() ? Value() : Value(text);
+}
+
+Sheet::Row rank_row(const Rank& rank, const Decoder& decoder) {
+    constexpr std::array<std::string_view, 4> states{"running", "finished", "died", "unknown"};
+    const Header& header = rank.header();
+    const auto end =
+        static_cast<double>(header.stopping != unknown ? header.stopping : rank.last_seen());
+    const auto since = [&](std::int64_t ticks) {
+        return ticks != unknown ? std::max(0.0, end - static_cast<double>(ticks)) : 0;
+    };
+    const auto if_started = [&](double ticks) {
+        return header.started != unknown ? Value(rank.file().seconds(ticks)) : Value();
+    };
+    return {std::int64_t{header.rank},
+            decoder.text(header.host),
+            states.at(static_cast<std::size_t>(rank.state())),
+            if_started(since(header.started)),
+            if_started(static_cast<double>(header.paused_ticks) + since(header.paused_since)),
+            decoder.instant(rank.last_seen()),
+            rank.stopped(),
+            header.pid,
+            decoder.text(header.program),
+            decoder.text(header.mpi),
+            decoder.text(header.clock)};
+}
+
+void add_site_rows(const RankFile& file, const SiteNames& names,
+                   std::unordered_set<const SiteNames::Site*>& seen, Sheet& sheet) {
+    for (const SiteId id : file.sites()) {
+        const auto* site = names.find(file, id);
+        if (site == nullptr || !seen.insert(site).second)
+            continue;
+        const Location& at = site->location;
+        const auto object =
+            SiteNames::object_of(file, *file.record<SiteRecord>(id, RecordType::site));
+        sheet.rows.push_back(
+            {std::string_view(site->name), unless_empty(at.symbol), unless_empty(at.file),
+             at.line > 0 ? Value(std::int64_t{at.line}) : Value(), unless_empty(object.first)});
+    }
+}
+
+} // namespace
+
+std::vector<Sheet> run_sheets() {
+    return {ranks_sheet(), sites_sheet(), notes_sheet()};
+}
+
+void StoredRun::add_run_tables() {
+    add_table(ranks_sheet(), [this](Sheet& sheet) {
+        for (const Rank& rank : ranks_)
+            sheet.rows.push_back(rank_row(rank, decoder(rank)));
+    });
+    add_table(sites_sheet(), [this](Sheet& sheet) {
+        std::unordered_set<const SiteNames::Site*> seen;
+        for (const Rank& rank : ranks_)
+            add_site_rows(rank.file(), *sites_, seen, sheet);
+        combine(sheet);
+    });
+    add_table(notes_sheet(), [this](Sheet& sheet) {
+        for (const auto& note : notes_)
+            sheet.rows.push_back({std::string_view(note)});
+    });
+}
+
+} // namespace mpitap::store

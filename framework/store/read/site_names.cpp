@@ -1,0 +1,147 @@
+#include "framework/store/read/site_names.hpp"
+
+#include "framework/store/files.hpp"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include <set>
+
+namespace mpitap::store {
+namespace {
+
+namespace fs = std::filesystem;
+using nlohmann::json;
+
+/// Paths need not be UTF-8, which JSON requires, so an object is found by a digest.
+std::string key_of(const SiteNames::Object& object) {
+    return digest(fmt::format("{}\n{}", object.first, object.second));
+}
+
+std::string_view last_parts(std::string_view path, int parts) {
+    std::size_t start = path.size();
+    while (parts-- > 0 && start != 0 && start != std::string_view::npos)
+        start = path.rfind('/', start - 1);
+    return start == std::string_view::npos || parts >= 0 ? path : path.substr(start + 1);
+}
+
+/// For each path, as few trailing parts as tell it from the others.
+std::map<std::string_view, std::string_view> shortest_names(std::set<std::string_view> paths) {
+    std::map<std::string_view, std::string_view> names;
+    for (int parts = 1; !paths.empty(); ++parts) {
+        std::map<std::string_view, int> users;
+        for (const auto path : paths)
+            ++users[last_parts(path, parts)];
+        std::erase_if(paths, [&](std::string_view path) {
+            return users[names[path] = last_parts(path, parts)] == 1;
+        });
+    }
+    return names;
+}
+
+} // namespace
+
+SiteNames::SiteNames(const fs::path& saved, const std::vector<const RankFile*>& files) {
+    for (const RankFile* file : files)
+        for (const SiteId id : file->sites())
+            if (const auto site = file->record<SiteRecord>(id, RecordType::site))
+                objects_[object_of(*file, *site)].try_emplace(site->address);
+    load_saved(saved);
+    bool learned = false;
+    for (auto& [object, sites] : objects_)
+        learned |= resolve(object, sites);
+    if (learned)
+        save(saved);
+    choose_names();
+}
+
+SiteNames::Object SiteNames::object_of(const RankFile& file, const SiteRecord& site) {
+    const auto object =
+        file.record<ObjectRecord>(site.object, RecordType::object).value_or(ObjectRecord{});
+    return {file.text(object.path).value_or(""), file.text(object.fingerprint).value_or("")};
+}
+
+const SiteNames::Site* SiteNames::find(const RankFile& file, SiteId id) const {
+    const auto site = file.record<SiteRecord>(id, RecordType::site);
+    const auto object = site ? objects_.find(object_of(file, *site)) : objects_.end();
+    if (object == objects_.end())
+        return nullptr;
+    const auto found = object->second.find(site->address);
+    return found != object->second.end() ? &found->second : nullptr;
+}
+
+void SiteNames::load_saved(const fs::path& saved) {
+    const auto text = read_if_present(saved);
+    if (!text)
+        return;
+    try {
+        const json all = json::parse(*text);
+        for (auto& [object, sites] : objects_)
+            for (const json& entry : all.value(key_of(object), json::array()))
+                if (const auto site = sites.find(entry.at("address")); site != sites.end())
+                    site->second = {.location = {entry.at("symbol"), entry.at("offset"),
+                                                 entry.at("file"), entry.at("line")},
+                                    .resolved = true};
+    } catch (const json::exception&) {
+        notes_.push_back(saved.string() + " is damaged, so sites were resolved again");
+    }
+}
+
+bool SiteNames::resolve(const Object& object, Sites& sites) {
+    const auto& [path, fingerprint] = object;
+    const auto resolved = [](const auto& site) { return site.second.resolved; };
+    if (path.empty() || std::all_of(sites.begin(), sites.end(), resolved))
+        return false;
+    try {
+        DebugInfo binary{std::string(path)};
+        if (binary.fingerprint() != fingerprint)
+            throw std::runtime_error("it was rebuilt or replaced after the run began");
+        for (auto& [address, site] : sites)
+            if (!site.resolved)
+                site = {.location = binary.locate_call(address), .resolved = true};
+        return true;
+    } catch (const std::runtime_error& error) {
+        notes_.push_back(fmt::format("sites in {} are shown as offsets: {}", path, error.what()));
+        return false;
+    }
+}
+
+void SiteNames::save(const fs::path& saved) const {
+    json all = json::object();
+    for (const auto& [object, sites] : objects_)
+        for (const auto& [address, site] : sites)
+            if (site.resolved)
+                all[key_of(object)].push_back({{"address", address},
+                                               {"symbol", site.location.symbol},
+                                               {"offset", site.location.offset},
+                                               {"file", site.location.file},
+                                               {"line", site.location.line}});
+    try {
+        replace(saved, all.dump(-1, ' ', false, json::error_handler_t::replace));
+    } catch (const std::system_error&) {
+        // Someone else's run, or a read-only one, is resolved anew for each report.
+    }
+}
+
+void SiteNames::choose_names() {
+    std::set<std::string_view> paths;
+    for (const auto& [object, sites] : objects_) {
+        paths.insert(object.first);
+        for (const auto& [address, site] : sites)
+            paths.insert(site.location.file);
+    }
+    const auto short_name = shortest_names(std::move(paths));
+    for (auto& [object, sites] : objects_)
+        for (auto& [address, site] : sites) {
+            const Location& at = site.location;
+            if (!at.file.empty())
+                site.name = fmt::format("{}:{}", short_name.at(at.file), at.line);
+            else if (!at.symbol.empty())
+                site.name = fmt::format("{}+{:#x}", at.symbol, at.offset);
+            else
+                site.name = fmt::format(
+                    "{}+{:#x}", object.first.empty() ? "?" : short_name.at(object.first), address);
+        }
+}
+
+} // namespace mpitap::store
