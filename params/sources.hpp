@@ -12,7 +12,7 @@ namespace mpitap::params {
 struct Assignment {
     std::string name;
     std::string text;
-    std::string source; ///< "--mca", the variable's name, or "FILE:LINE".
+    std::string source;     ///< "--mca", the variable's name, or "FILE:LINE".
     bool overrides = false; ///< From the site's override file.
     bool sequence = false;  ///< Written as a YAML list.
 };

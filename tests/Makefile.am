@@ -1,0 +1,32 @@
+EXTRA_DIST += tests/plugins tests/programs
+
+if HAVE_GTEST
+check_PROGRAMS = tests/all
+tests_all_SOURCES = \
+    tests/jobs/applications_test.cpp \
+    tests/jobs/cases_test.cpp \
+    tests/jobs/report_test.cpp \
+    tests/jobs/run_test.cpp \
+    tests/jobs/settings_test.cpp \
+    tests/jobs/transparency_test.cpp \
+    tests/support/shell.cpp tests/support/shell.hpp \
+    tests/unit/params_test.cpp \
+    tests/unit/store_test.cpp
+tests_all_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
+tests_all_LDADD = libread.la libcommon.la $(GTEST_LIBS)
+# The tests spend their time in jobs, and compile three times faster without optimisation.
+$(tests_all_OBJECTS): CXXFLAGS += -O0 -g0
+
+# The tests use an installation, as users do. GTEST_FILTER selects among them.
+check-local: $(check_PROGRAMS)
+	rm -rf stage
+	$(MAKE) $(AM_MAKEFLAGS) install DESTDIR='$(abs_builddir)/stage' >stage.log 2>&1 || \
+	    { cat stage.log; exit 1; }
+	TEST_PREFIX='$(abs_builddir)/stage$(prefix)' TEST_SOURCE='$(abs_srcdir)' tests/all
+else
+check-local:
+	@echo 'The tests need GoogleTest (Debian: libgmock-dev); run configure again.' >&2; exit 1
+endif
+
+clean-local:
+	rm -rf stage stage.log

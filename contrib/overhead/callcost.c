@@ -4,6 +4,7 @@
  * not, and reads the floor. Pairing them in one process cancels what differs between launches:
  * on a virtual machine, two-rank latency alone can double. Rank 0 prints one line of JSON.
  * With no arguments it only starts and ends MPI, and prints its peak memory. */
+#include <float.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -12,7 +13,7 @@
 #include <time.h>
 #include <x86intrin.h>
 
-enum { BURST = 64, CROWD = 4096, SITES = 384, MOST_ROUNDS = 1000 };
+enum { BURST = 64, CROWD = 4096, SITES = 384 };
 
 static int rank;
 static double out[CROWD], in[CROWD];
@@ -119,12 +120,12 @@ static const struct pattern {
     void (*tapped)(long);
     long calls;
 } patterns[] = {
-#define ROW(name, calls) {#name, name##_bare, name##_tapped, calls}
-    ROW(null, 1),           ROW(self, 3),
-    ROW(pingpong, 2),       ROW(rate, BURST + 2),
-    ROW(put, BURST + 1),    ROW(allreduce, 1),
-    ROW(iprobe, 1),         ROW(test, 1),
-    ROW(crowd, 2 * CROWD + 1), ROW(sites, SITES),
+#define ROW(name, calls)                                                                           \
+    { #name, name##_bare, name##_tapped, calls }
+    ROW(null, 1),         ROW(self, 3),        ROW(pingpong, 2),
+    ROW(rate, BURST + 2), ROW(put, BURST + 1), ROW(allreduce, 1),
+    ROW(iprobe, 1),       ROW(test, 1),        ROW(crowd, 2 * CROWD + 1),
+    ROW(sites, SITES),
 };
 
 static void two_clock_reads(long loops) {
@@ -151,33 +152,30 @@ __attribute__((noinline)) void counted(void (*work)(long), long loops) {
     __asm__ volatile("");
 }
 
-static int ascending(const void* a, const void* b) {
-    return (*(const double*)a > *(const double*)b) - (*(const double*)a < *(const double*)b);
+static void keep_least(double* least, double value) {
+    if (value < *least)
+        *least = value;
 }
 
-static double median(double* values, int count) {
-    qsort(values, (size_t)count, sizeof *values, ascending);
-    return values[count / 2];
-}
-
-static void measure(const struct pattern* pattern, long calls_wanted, int rounds) {
-    static double bare[MOST_ROUNDS], added[MOST_ROUNDS], floors[MOST_ROUNDS];
+/* The fastest round of each is the one that nothing else on the machine disturbed. */
+static void measure(const struct pattern* pattern, long calls_wanted, long rounds) {
     const long loops = (calls_wanted + pattern->calls - 1) / pattern->calls;
     const double calls = (double)(loops * pattern->calls);
+    double bare = DBL_MAX, tapped = DBL_MAX, reads = DBL_MAX;
     pattern->bare(loops);
     pattern->tapped(loops);
     counted(pattern->tapped, loops);
-    for (int i = 0; i < rounds; i++) {
-        bare[i] = nanoseconds(pattern->bare, loops) / calls;
-        added[i] = nanoseconds(pattern->tapped, loops) / calls - bare[i];
-        floors[i] = nanoseconds(two_clock_reads, 1000) / 1000;
+    while (rounds-- > 0) {
+        keep_least(&bare, nanoseconds(pattern->bare, loops) / calls);
+        keep_least(&tapped, nanoseconds(pattern->tapped, loops) / calls);
+        keep_least(&reads, nanoseconds(two_clock_reads, 2000) / 2000);
     }
     if (rank == 0)
-        printf("{\"calls\": %.0f, \"bare\": %f, \"added\": %f, \"floor\": %f}\n", calls,
-               median(bare, rounds), median(added, rounds), median(floors, rounds));
+        printf("{\"calls\": %.0f, \"bare\": %f, \"added\": %f, \"floor\": %f}\n", calls, bare,
+               tapped - bare, reads);
 }
 
-static void run(const struct pattern* pattern, long calls, int rounds) {
+static void run(const struct pattern* pattern, long calls, long rounds) {
     double* exposed;
     if (pattern->bare == put_bare) {
         MPI_Win_allocate(sizeof(double[BURST]), sizeof(double), MPI_INFO_NULL, WORLD, &exposed,
@@ -204,14 +202,14 @@ int main(int argc, char** argv) {
             pattern = &patterns[i];
     const long calls = pattern != NULL ? strtol(argv[2], NULL, 10) : 0;
     const long rounds = pattern != NULL ? strtol(argv[3], NULL, 10) : 0;
-    if (argc != 1 && (calls < 1 || rounds < 1 || rounds > MOST_ROUNDS)) {
+    if (argc != 1 && (calls < 1 || rounds < 1)) {
         (void)fprintf(stderr, "usage: callcost [PATTERN CALLS ROUNDS]\n");
         return 2;
     }
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
     if (pattern != NULL)
-        run(pattern, calls, (int)rounds);
+        run(pattern, calls, rounds);
     MPI_Finalize();
 
     struct rusage usage;

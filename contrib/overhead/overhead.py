@@ -14,8 +14,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 PATTERNS = "null self pingpong rate put allreduce iprobe test crowd sites".split()
+TWO_RANKS = {"pingpong", "rate", "put", "allreduce"}
 CALLS_PER_ROUND = 4000
-ROUNDS = 101
+ROUNDS = 300
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ def time_calls(bench: Bench, tools: list[Tool], patterns: list[str], launches: i
         samples: dict[Tool, list[dict[str, float]]] = {tool: [] for tool in tools}
         for _ in range(launches):
             for tool in tools:
-                figures, _ = bench.launch(tool, pattern, str(CALLS_PER_ROUND), str(tool.rounds))
+                arguments = pattern, str(CALLS_PER_ROUND), str(tool.rounds)
+                figures, _ = bench.launch(tool, *arguments, ranks=2 if pattern in TWO_RANKS else 1)
                 samples[tool].append(figures)
         floor = statistics.median(one["floor"] for each in samples.values() for one in each)
         floors.append(floor)

@@ -19,7 +19,8 @@ std::optional<fs::path> find_executable(const std::string& name) {
                                           : params::split(path != nullptr ? path : "", ":");
     for (const auto& directory : directories) {
         const fs::path file = fs::path(directory) / name;
-        if (std::error_code error; fs::is_regular_file(file, error) && access(file.c_str(), X_OK) == 0)
+        if (std::error_code error;
+            fs::is_regular_file(file, error) && access(file.c_str(), X_OK) == 0)
             return file;
     }
     return std::nullopt;

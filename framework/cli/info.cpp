@@ -37,10 +37,11 @@ std::vector<Group> all_groups(const mca::Configuration& configuration) {
     }
     for (const auto& setting : configuration.parameters().settings()) {
         // From the back, so that of module_a_ and module_a_b_ the longer gets its own.
-        const auto owner = std::find_if(groups.rbegin(), groups.rend() - 1, [&](const Group& group) {
-            return setting.name.starts_with(group.framework + "_" + group.name + "_") ||
-                   (group.entry == nullptr && setting.name == group.framework);
-        });
+        const auto owner =
+            std::find_if(groups.rbegin(), groups.rend() - 1, [&](const Group& group) {
+                return setting.name.starts_with(group.framework + "_" + group.name + "_") ||
+                       (group.entry == nullptr && setting.name == group.framework);
+            });
         owner->settings.push_back(&setting);
     }
     return groups;
@@ -56,7 +57,8 @@ void keep_only(std::vector<Group>& groups, std::string Group::*part, const std::
         throw std::invalid_argument("--param: unknown " + noun + " " + params::quote(wanted) +
                                     " (valid: " + params::join(valid) + ")" +
                                     params::suggestion(wanted, valid));
-    std::erase_if(groups, [&](const Group& group) { return wanted != "all" && group.*part != wanted; });
+    std::erase_if(groups,
+                  [&](const Group& group) { return wanted != "all" && group.*part != wanted; });
 }
 
 } // namespace

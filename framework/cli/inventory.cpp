@@ -17,7 +17,10 @@ using Json = nlohmann::ordered_json;
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
 std::string_view name_of(Rule rule) {
-    return rule == Rule::key ? "key" : rule == Rule::sum ? "sum" : rule == Rule::min ? "min" : "max";
+    return rule == Rule::key   ? "key"
+           : rule == Rule::sum ? "sum"
+           : rule == Rule::min ? "min"
+                               : "max";
 }
 
 std::string_view name_of(Field::Type type) {
@@ -59,10 +62,12 @@ std::string explanation(const Parameter& parameter) {
 void print_heading(const Inventory::Group& group) {
     const mca::Entry* entry = group.entry;
     if (entry == nullptr)
-        return fmt::print("\n{}\n", group.framework == "mca" ? "General" : "Framework " + group.framework);
+        return fmt::print("\n{}\n",
+                          group.framework == "mca" ? "General" : "Framework " + group.framework);
     fmt::print("  {} {}: version {}, {}, {}\n", group.framework, wording::printable(group.name),
                version_of(*entry), entry->plugin.empty() ? "compiled in" : "plugin",
-               entry->selected ? "selected" : "not selected: " + wording::printable(entry->verdict));
+               entry->selected ? "selected"
+                               : "not selected: " + wording::printable(entry->verdict));
     if (entry->descriptor != nullptr)
         fmt::print("{}", paragraph("    ", entry->descriptor->description));
 }

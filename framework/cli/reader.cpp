@@ -28,9 +28,8 @@ const Sheet& Reader::table(const std::string& name) {
     if (const Sheet* sheet = run_.table(name))
         return *sheet;
     const auto names = run_.table_names();
-    throw std::runtime_error("the run has no table " + params::quote(name) +
-                             " (it has: " + params::join(names) + ")" +
-                             params::suggestion(name, names));
+    throw std::runtime_error("the run has no table " + params::quote(name) + " (it has: " +
+                             params::join(names) + ")" + params::suggestion(name, names));
 }
 
 std::vector<Section> Reader::summary() {

@@ -16,8 +16,8 @@ Sheet list_tables(Run& run) {
     Sheet list{.fields = {{"table"}, {"rows", Field::Type::integer}, {"content"}}};
     for (const auto& name : run.table_names()) {
         const Sheet& sheet = *run.table(name);
-        list.rows.push_back({std::string_view(sheet.name), std::ssize(sheet.rows),
-                             std::string_view(sheet.help)});
+        list.rows.push_back(
+            {std::string_view(sheet.name), std::ssize(sheet.rows), std::string_view(sheet.help)});
     }
     return list;
 }

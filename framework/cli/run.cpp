@@ -35,8 +35,8 @@ std::string program_in(const Words& command) {
 
 void prepend(const char* variable, const std::string& value) {
     const char* before = std::getenv(variable);
-    setenv(variable, (before != nullptr && before[0] != '\0' ? value + ":" + before : value).c_str(),
-           1);
+    setenv(variable,
+           (before != nullptr && before[0] != '\0' ? value + ":" + before : value).c_str(), 1);
 }
 
 void prepare_environment(const params::CommandLine& command_line) {
@@ -119,7 +119,8 @@ void conclude(mca::Configuration& configuration, const RunOptions& options,
               const store::Directory& directory, const std::string& launch, int wait_status) {
     if (!directory.holds_job()) {
         directory.abandon_launch();
-        return say("nothing was recorded: " + why_nothing(program_in(options.command), wait_status));
+        return say("nothing was recorded: " +
+                   why_nothing(program_in(options.command), wait_status));
     }
     for (int number = 1; directory.choice(number, launch).holds_job(); ++number) {
         const store::Directory job = directory.choice(number, launch);
@@ -157,13 +158,16 @@ int run_around_launcher(const RunOptions& options) {
 }
 
 int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
-    const auto say_once = [&](const std::string& text) { runtime::say_once_on_host(launched, text); };
+    const auto say_once = [&](const std::string& text) {
+        runtime::say_once_on_host(launched, text);
+    };
     try {
         // The observed process gives the warnings itself.
         const auto configuration = check(options.settings, [](const std::string&) {});
         const std::string& output = configuration.parameters().string("output");
         if (const store::Directory wanted(output);
-            !output.empty() && launched.launch.empty() && !configuration.selected("module").empty() &&
+            !output.empty() && launched.launch.empty() &&
+            !configuration.selected("module").empty() &&
             !wanted.claim_for_job(launched.job, launched.launch))
             throw occupied(wanted);
     } catch (const std::runtime_error& error) {
@@ -181,8 +185,8 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
 int run(const RunOptions& options) {
     const auto launched = runtime::Launched::detect();
     // An interactive shell in an allocation looks like a job of one rank.
-    const bool is_rank = launched.by_launcher && std::none_of(options.command.begin(),
-                                                              options.command.end(), is_launcher);
+    const bool is_rank = launched.by_launcher &&
+                         std::none_of(options.command.begin(), options.command.end(), is_launcher);
     return is_rank ? run_as_rank(options, launched) : run_around_launcher(options);
 }
 

@@ -59,7 +59,8 @@ void Configuration::select(const Framework& framework, Role role) {
         }
     const auto request = [&](const Parameters::Value& value) {
         const auto* one = std::get_if<std::string>(&value);
-        return requested(framework, one != nullptr ? Words{*one} : std::get<Words>(value), installed);
+        return requested(framework, one != nullptr ? Words{*one} : std::get<Words>(value),
+                         installed);
     };
     const auto& selector = registry_.declare("", framework.selector, request);
     const Words wanted = request(selector.value);
@@ -110,7 +111,8 @@ void Configuration::declare_parameters(Entry& entry, const Framework& framework)
     const Parameter priority{
         .name = "priority",
         .type = Parameter::Type::integer,
-        .default_value = default_priorities_.emplace_back(std::to_string(entry.descriptor->priority)),
+        .default_value =
+            default_priorities_.emplace_back(std::to_string(entry.descriptor->priority)),
         .minimum = "0",
         .maximum = "100",
         .level = 7,

@@ -18,6 +18,7 @@ adapter_sources = \
     framework/mpi/adapter/callers.cpp framework/mpi/adapter/callers.hpp \
     framework/mpi/adapter/communicators.cpp framework/mpi/adapter/communicators.hpp \
     framework/mpi/adapter/datatypes.cpp framework/mpi/adapter/datatypes.hpp \
+    framework/mpi/adapter/detour.cpp framework/mpi/adapter/detour.hpp \
     framework/mpi/adapter/groups.cpp framework/mpi/adapter/groups.hpp \
     framework/mpi/adapter/handle_map.hpp \
     framework/mpi/adapter/labels.cpp framework/mpi/adapter/labels.hpp \
@@ -33,7 +34,8 @@ adapter_sources = \
     framework/mpi/adapter/meanings/volumes.hpp \
     framework/mpi/adapter/requests.cpp framework/mpi/adapter/requests.hpp \
     framework/mpi/adapter/wrappers.cpp
-adapter_cxxflags = $(AM_CXXFLAGS) -fvisibility=hidden -Wno-deprecated-declarations
+# Packing neighbouring stores into vectors costs the wrappers more instructions than it saves.
+adapter_cxxflags = $(AM_CXXFLAGS) -fvisibility=hidden -fno-tree-slp-vectorize -Wno-deprecated-declarations
 
 declared_functions = grep -oE '\bPMPIX?_[A-Za-z0-9_]+ *\(' | sed 's/^P//; s/ *(//' | LC_ALL=C sort -u
 generator = -f $(srcdir)/framework/mpi/generate.awk $(srcdir)/framework/mpi/calls.txt $(abi_names)

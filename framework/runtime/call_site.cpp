@@ -1,6 +1,39 @@
 #include "framework/runtime/call_site.hpp"
 
 namespace mpitap::runtime {
+namespace {
+
+using detail::Word;
+
+const Gates::Limit always = std::numeric_limits<std::int64_t>::min();
+
+/// Observers that are a counter and nothing more, for when the inline place is taken.
+struct EntryCounter {
+    void on(const Enter& /*event*/) { ++count; }
+    std::int64_t count;
+};
+struct ArrivalCounter {
+    void on(const Arrival& event) { bytes += event.bytes; }
+    std::int64_t bytes;
+};
+
+/// Passes on as many words as any event has; a handler ignores those beyond its own.
+template <class Subscribers>
+void fan_out(void* subscribers, Word a, Word b, Word c, Word d, Word e) {
+    using Widest = void (*)(void*, Word, Word, Word, Word, Word);
+    for (auto& [hook, module] : *static_cast<Subscribers*>(subscribers)) {
+        try {
+            reinterpret_cast<Widest>(hook.handler)(hook.observer, a, b, c, d, e);
+        } catch (...) {
+            hook.handler = [] {};
+            report_failure(*module);
+        }
+    }
+}
+
+} // namespace
+
+const Gates::Limit CallSite::never = std::numeric_limits<std::int64_t>::max();
 
 void CallSite::show_to(RunningModule& module) {
     subscribing_ = &module;
@@ -15,27 +48,30 @@ void CallSite::count_entries(std::int64_t& counter) {
     if (entries_ == &uncounted_)
         entries_ = &counter;
     else
-        subscribe(
-            Events::index<Enter>,
-            [](void* count, const void*) { ++*static_cast<std::int64_t*>(count); }, &counter);
+        observe(reinterpret_cast<EntryCounter&>(counter));
 }
 
-void CallSite::subscribe(std::size_t event, Handler handler, void* observer) {
+void CallSite::count_arrivals(std::int64_t& bytes) {
+    if (arrivals_ == &uncounted_)
+        arrivals_ = &bytes;
+    else
+        observe(reinterpret_cast<ArrivalCounter&>(bytes));
+}
+
+void CallSite::subscribe(std::size_t event, detail::Handler handler, void* observer,
+                         const Gates& gates) {
     Subscribers& subscribers = subscribers_[event];
     subscribers.push_back({{handler, observer}, subscribing_});
     // One subscriber, the usual case, is called with no loop.
-    hooks_[event] = subscribers.size() == 1 ? Hook{handler, observer} : Hook{fan_out, &subscribers};
-}
-
-void CallSite::fan_out(void* subscribers, const void* event) {
-    for (auto& [hook, module] : *static_cast<Subscribers*>(subscribers)) {
-        try {
-            hook.handler(hook.observer, event);
-        } catch (...) {
-            hook.handler = [](void*, const void*) {};
-            report_failure(*module);
-        }
-    }
+    const bool alone = subscribers.size() == 1;
+    hooks_[event] =
+        alone ? Hook{handler, observer}
+              : Hook{reinterpret_cast<detail::Handler>(&fan_out<Subscribers>), &subscribers};
+    if (event == Events::index<Enter>)
+        enter_from_ = alone && gates.enter_from != nullptr ? gates.enter_from : &always;
+    if (event == Events::index<Post>)
+        post_from_ = alone && gates.post_from != nullptr ? gates.post_from : &always;
+    completion_is_observed_ = wants<Receive>() || wants<Arrival>();
 }
 
 void CallSite::drop_only_subscriber(std::size_t event) noexcept {

@@ -1,7 +1,12 @@
 // A site with its subscribers, laid out for the wrappers.
 #pragma once
 
+#include "framework/runtime/current_call.hpp"
+
+#include <mpitap/clock.hpp>
 #include <mpitap/module.hpp>
+
+#include <x86intrin.h>
 
 namespace mpitap::runtime {
 
@@ -16,13 +21,8 @@ struct RunningModule {
 /// Tells the user of the exception being handled, and marks `module` as failed.
 void report_failure(RunningModule& module) noexcept;
 
-class CallSite final : public Site {
+class alignas(64) CallSite final : public Site {
 public:
-    struct Hook {
-        Handler handler = nullptr;
-        void* observer = nullptr;
-    };
-
     CallSite() = default;
     CallSite(const CallSite&) = delete;
     CallSite& operator=(const CallSite&) = delete;
@@ -35,39 +35,69 @@ public:
     template <class Event>
     [[gnu::always_inline]] void emit(const Event& event) {
         const Hook& hook = hooks_[Events::index<Event>];
-        if (hook.handler != nullptr) {
-            try {
-                hook.handler(hook.observer, &event);
-            } catch (...) {
-                drop_only_subscriber(Events::index<Event>);
-            }
+        if (hook.handler == nullptr)
+            return;
+        try {
+            detail::Packed<Event>::send(hook.handler, hook.observer, event);
+        } catch (...) {
+            drop_only_subscriber(Events::index<Event>);
         }
     }
 
     void count_entry() { ++*entries_; }
+    void count_arrival(std::int64_t bytes) { *arrivals_ += bytes; }
+    /// Whether the end of a request that was started here takes more than count_arrival().
+    bool completion_is_observed() const { return completion_is_observed_; }
+
+    bool enter_is_due(std::int64_t ticks) const {
+        return ticks >= enter_from_->load(std::memory_order_relaxed);
+    }
+    bool post_is_due(std::int64_t depth) const {
+        return depth >= post_from_->load(std::memory_order_relaxed);
+    }
+
+    std::int64_t read_clock() const {
+        if (clock == nullptr) [[likely]]
+            return static_cast<std::int64_t>(__rdtsc());
+        return clock();
+    }
 
     void show_to(RunningModule& module);
     void count_entries(std::int64_t& counter) override;
+    void count_arrivals(std::int64_t& bytes) override;
 
-    void* next = nullptr; ///< The function to call on.
-    std::uint64_t key = 0;
+    void* next = nullptr;        ///< The function to call on.
+    CurrentCall* now = nullptr;  ///< Its thread's.
+    Clock::Read clock = nullptr; ///< Null for the time-stamp counter.
 
 private:
+    struct Hook {
+        detail::Handler handler = nullptr;
+        void* observer = nullptr;
+    };
     struct Subscriber {
         Hook hook;
         RunningModule* module;
     };
     using Subscribers = std::vector<Subscriber>;
 
-    void subscribe(std::size_t event, Handler handler, void* observer) override;
-    static void fan_out(void* subscribers, const void* event);
+    void subscribe(std::size_t event, detail::Handler handler, void* observer,
+                   const Gates& gates) override;
     void drop_only_subscriber(std::size_t event) noexcept;
 
+    static const Gates::Limit never;
     std::int64_t* entries_ = &uncounted_;
+    std::int64_t* arrivals_ = &uncounted_;
+    const Gates::Limit* enter_from_ = &never;
+    const Gates::Limit* post_from_ = &never;
+    bool completion_is_observed_ = false;
     std::array<Hook, Events::size> hooks_{};
     std::int64_t uncounted_ = 0;
     RunningModule* subscribing_ = nullptr;
     std::array<Subscribers, Events::size> subscribers_;
+
+public:
+    std::uint64_t key = 0; ///< Last, as the wrappers seldom read it.
 };
 
 } // namespace mpitap::runtime

@@ -8,6 +8,7 @@ namespace mpitap::runtime {
 /// What has to happen for the call to return.
 enum class Waiting : std::uint8_t {
     outside, ///< The thread is not in MPI; the row describes its last call.
+    entering,
     nothing,
     poll, ///< Nothing, but the program is asking whether something has happened.
     send,
@@ -20,7 +21,8 @@ enum class Waiting : std::uint8_t {
     other,
 };
 constexpr std::string_view words_of(Waiting /*tag*/) {
-    return "outside,nothing,poll,send,receive,exchange,collective,all_requests,any_request,"
+    return "outside,entering,nothing,poll,send,receive,exchange,collective,all_requests,any_"
+           "request,"
            "finalize,other";
 }
 
@@ -30,7 +32,7 @@ struct CurrentCall {
     SiteId site{};
     Waiting waiting = Waiting::outside;
     bool alive = true;
-    std::int32_t communicator = unknown32;
+    std::int64_t communicator = unknown;
     std::int32_t destination = unknown32;
     std::int32_t send_tag = unknown32;
     std::int32_t source = unknown32;
@@ -50,11 +52,12 @@ inline constexpr std::array current_call_columns{
     MPITAP_COLUMN(CurrentCall, waiting, max, "", "What the call waits for, or outside"),
     MPITAP_COLUMN(CurrentCall, entered_at, max, "seconds", "When the call was entered"),
     MPITAP_COLUMN(CurrentCall, communicator, max, "",
-                  "For send, receive, exchange, collective: a slot of run.communicators"),
-    MPITAP_COLUMN(CurrentCall, destination, max, "", "For send, exchange: the peer"),
+                  "For send, receive, exchange, collective: a handle of run.communicators"),
+    MPITAP_COLUMN(CurrentCall, destination, max, "", "For send, exchange: the rank in it"),
     MPITAP_COLUMN(CurrentCall, send_tag, max, "", "For send, exchange: the tag"),
-    MPITAP_COLUMN(CurrentCall, source, max, "", "For receive, exchange: the peer; -1 is any"),
-    MPITAP_COLUMN(CurrentCall, receive_tag, max, "", "For receive, exchange: the tag; -1 is any"),
+    MPITAP_COLUMN(CurrentCall, source, max, "", "For receive, exchange: the rank in it"),
+    MPITAP_COLUMN(CurrentCall, receive_tag, max, "",
+                  "For receive, exchange: the tag; negative is any"),
     MPITAP_COLUMN(CurrentCall, requests, max, "",
                   "For all_requests, any_request: handles of run.requests"),
 };

@@ -39,7 +39,8 @@ LoadedObject::LoadedObject(const dl_phdr_info& info)
     std::array<std::uintptr_t, DT_NUM> tags{};
     std::uintptr_t gnu_hash = 0;
     std::size_t relative_count = 0;
-    for (const auto* entry = at<const Elf64_Dyn>(dynamic->p_vaddr); entry->d_tag != DT_NULL; ++entry)
+    for (const auto* entry = at<const Elf64_Dyn>(dynamic->p_vaddr); entry->d_tag != DT_NULL;
+         ++entry)
         if (entry->d_tag == DT_GNU_HASH)
             gnu_hash = entry->d_un.d_ptr;
         else if (entry->d_tag == DT_RELACOUNT)

@@ -42,8 +42,8 @@ store::Directory wanted_directory(const std::string& output, const std::string& 
 
     // The ranks of one job may run different programs; the first to get here names the directory.
     const store::File parent(own.parent_path(), O_RDONLY | O_DIRECTORY);
-    for (int wait = 0; wait < 200 && flock(parent.descriptor(), LOCK_EX | LOCK_NB) != 0 &&
-                       errno == EWOULDBLOCK;
+    for (int wait = 0;
+         wait < 200 && flock(parent.descriptor(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          ++wait)
         usleep(500);
     for (const auto& entry : fs::directory_iterator(own.parent_path()))

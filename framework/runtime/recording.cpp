@@ -64,9 +64,9 @@ void Recording::begin() {
         heart_ = std::thread(&Recording::keep_beating, this);
     } catch (const std::system_error& error) {
         // Without the file's name, which differs by rank: this is said once for the job.
-        const std::string place = file_.empty() ? error.what()
-                                                : file_.parent_path().string() + ": " +
-                                                      error.code().message();
+        const std::string place =
+            file_.empty() ? error.what()
+                          : file_.parent_path().string() + ": " + error.code().message();
         warn("cannot record: " + place);
     }
 }

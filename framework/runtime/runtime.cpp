@@ -4,6 +4,7 @@
 #include "framework/store/fingerprint.hpp"
 #include "params/parse.hpp"
 
+#include <dlfcn.h>
 #include <unistd.h>
 
 namespace mpitap::runtime {
@@ -30,6 +31,22 @@ Recording* active_recording = nullptr;
 [[gnu::destructor]] void at_exit() {
     if (active_recording != nullptr)
         active_recording->exiting();
+}
+
+/// AddressSanitizer replaces `throw`, and aborts there if the program began with no C++ library.
+/// So what we have loaded is sent straight to the real one.
+void make_throwing_safe() {
+    const auto library = LoadedObject::find([](const LoadedObject& object) {
+        return object.symbol("__cxa_throw") != nullptr &&
+               object.symbol("__cxa_begin_catch") != nullptr;
+    });
+    if (!library || dlsym(RTLD_DEFAULT, "__cxa_throw") == library->definition("__cxa_throw"))
+        return;
+    bool ours = false;
+    LoadedObject::for_each([&](const LoadedObject& object) {
+        if ((ours |= object.contains(&active_recording)))
+            object.rebind("__cxa_throw", library->definition("__cxa_throw"));
+    });
 }
 
 std::vector<params::Assignment> gather_settings() {
@@ -63,9 +80,11 @@ std::string absolute_path(const LoadedObject& object) {
 Runtime* Runtime::instance() noexcept {
     static Runtime* const runtime = []() -> Runtime* {
         try {
+            make_throwing_safe();
             auto configuration = std::make_unique<mca::Configuration>(
                 mca::Configuration::Role::observed, mca::Installation::of_runtime(),
                 gather_settings());
+            make_throwing_safe(); // For the plugins.
             if (!configuration->selected("module").empty())
                 return new Runtime(std::move(configuration));
         } catch (const std::exception& error) {
@@ -123,6 +142,16 @@ bool Runtime::wants(Kind kind) const {
                        [&](const RunningModule& module) { return module.kinds.has(kind); });
 }
 
+Clock::Read Runtime::site_clock() const {
+    if (!exact_clock_)
+        return Recording::coarse_ticks;
+    return clock_->is_time_stamp_counter() ? nullptr : clock_->reader();
+}
+
+std::uint64_t Runtime::key_flags() const {
+    return (paused_ ? SiteKey::paused : 0) | (site_clock() != nullptr ? SiteKey::other_clock : 0);
+}
+
 Thread& Runtime::this_thread() {
     if (Thread::current != &Thread::idle())
         return *Thread::current;
@@ -132,11 +161,9 @@ Thread& Runtime::this_thread() {
         thread.number = threads_.size() - 1;
         thread.call = &add_row(threads_table,
                                CurrentCall{.thread = static_cast<std::int32_t>(thread.number)});
-        thread.clock = !exact_clock_                     ? Recording::coarse_ticks
-                       : clock_->is_time_stamp_counter() ? nullptr
-                                                         : clock_->reader();
-        thread.pause_flag = paused_ ? SiteKey::paused : 0;
+        thread.key_flags = key_flags();
         thread.writer = &writer();
+        thread.reserve_workspace(0);
         unused_threads_.push_back(&thread);
     }
     Thread::current = unused_threads_.back();
@@ -160,6 +187,8 @@ CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view 
     site->function = function;
     site->thread = thread.number;
     site->next = next;
+    site->now = thread.call;
+    site->clock = site_clock();
     site->key = key;
     if ((key & SiteKey::foreign) == 0)
         site->id = record_site(SiteKey::caller(key), function);
@@ -230,7 +259,7 @@ void Runtime::set_paused(bool paused) {
     paused_ = paused;
     recording_.set_paused(paused);
     for (Thread& thread : threads_)
-        thread.pause_flag = paused ? SiteKey::paused : 0;
+        thread.key_flags = key_flags();
 }
 
 void Runtime::warn(const std::string& sentence) {
@@ -251,14 +280,15 @@ void report_failure(RunningModule& module) noexcept {
     } catch (...) { // The cause stays unknown.
     }
     module.failed = true;
-    active_recording->warn("module " + module.name + " failed, so its tables are incomplete: " +
-                           cause);
+    active_recording->warn("module " + module.name +
+                           " failed, so its tables are incomplete: " + cause);
 }
 
 } // namespace mpitap::runtime
 
 void mpitap_decline(const char* reason) noexcept {
     using namespace mpitap::runtime;
+    make_throwing_safe();
     Output output(requested_output());
     try {
         std::filesystem::remove(output.open());

@@ -40,6 +40,8 @@ private:
 
     void* append(const Table& table, const void* row, std::size_t size) override;
     void start_modules();
+    Clock::Read site_clock() const; ///< Null for the time-stamp counter.
+    std::uint64_t key_flags() const;
     void record_parameters();
     SiteId record_site(const void* caller, std::string_view function);
     void release(Thread& thread);

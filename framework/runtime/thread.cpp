@@ -43,13 +43,14 @@ void SiteMap::insert(CallSite& site) {
 }
 
 void Thread::reserve_workspace(std::size_t requests) {
-    const std::size_t capacity = std::bit_ceil(std::max<std::size_t>(requests, 16));
+    const std::size_t capacity = std::bit_ceil(std::max(requests, Workspace::least_capacity));
     workspace.statuses.resize(capacity);
     const auto record =
         writer->append(store::RecordType::numbers, nullptr, capacity * sizeof(std::int64_t));
     workspace.record = record.id;
     workspace.handles = static_cast<std::int64_t*>(record.payload);
     workspace.capacity = capacity;
+    call->requests = {record.id, 0};
 }
 
 void Thread::suspend_call() {
@@ -58,6 +59,9 @@ void Thread::suspend_call() {
     Suspended& outer = suspended_[depth_++];
     outer.call = *call;
     std::swap(outer.workspace, workspace);
+    call->requests = {workspace.record, 0};
+    if (workspace.capacity == 0)
+        reserve_workspace(0);
 }
 
 void Thread::resume_call() noexcept {

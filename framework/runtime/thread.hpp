@@ -2,12 +2,6 @@
 #pragma once
 
 #include "framework/runtime/call_site.hpp"
-#include "framework/runtime/current_call.hpp"
-
-#include <mpitap/clock.hpp>
-
-#include <atomic>
-#include <x86intrin.h>
 
 namespace mpitap::store {
 class Writer;
@@ -15,15 +9,18 @@ class Writer;
 
 namespace mpitap::runtime {
 
-/// Spreads addresses and handles, whose low bits are alike, over 24 bits.
+/// Spreads addresses and handles, whose low bits are alike, with a factor that fits one
+/// instruction.
 constexpr std::size_t scatter(std::uint64_t key) {
-    return key * 0x9e3779b97f4a7c15 >> 40;
+    return key * 0x61c88647 >> 24;
 }
 
 /// A return address, with the function and these flags in the bits that addresses never use.
 struct SiteKey {
     static constexpr std::uint64_t paused = 1ULL << 63;
     static constexpr std::uint64_t foreign = 1ULL << 62; ///< Not the program's own call.
+    /// On no site, so that a thread that looks with it misses, and always takes the detour.
+    static constexpr std::uint64_t other_clock = 1ULL << 61;
 
     static std::uint64_t of(const void* caller, std::uint64_t function) {
         return reinterpret_cast<std::uintptr_t>(caller) + (function << 48);
@@ -31,7 +28,7 @@ struct SiteKey {
     static const void* caller(std::uint64_t key) {
         return reinterpret_cast<const void*>(key << 16 >> 16);
     }
-    static int function(std::uint64_t key) { return static_cast<int>(key << 2 >> 50); }
+    static int function(std::uint64_t key) { return static_cast<int>(key << 3 >> 51); }
 };
 
 /// Open addressing, kept sparse so that the first probe nearly always hits.
@@ -44,11 +41,13 @@ public:
 
     constexpr SiteMap() = default;
 
-    const Slot& first_probe(std::uint64_t key) const { return slots_[scatter(key) & mask_]; }
-    CallSite* find(std::uint64_t key) const {
+    /// Null if there is none.
+    [[gnu::always_inline]] CallSite* find(std::uint64_t key) const {
         std::size_t index = scatter(key) & mask_;
-        while (slots_[index].key != key && slots_[index].key != 0)
-            index = (index + 1) & mask_;
+        for (; slots_[index].key != key; index = (index + 1) & mask_)
+            [[unlikely]] if (slots_[index].key == 0) return nullptr;
+        if (slots_[index].site == nullptr)
+            __builtin_unreachable();
         return slots_[index].site;
     }
     CallSite& add(std::unique_ptr<CallSite> site);
@@ -68,6 +67,7 @@ public:
     /// Room for a call that completes requests. A call from a callback gets its own.
     struct Workspace {
         static constexpr std::size_t status_size = 32;
+        static constexpr std::size_t least_capacity = 16;
 
         std::size_t capacity = 0;
         std::uint32_t record = 0;
@@ -79,8 +79,11 @@ public:
     [[gnu::tls_model("initial-exec")]] static constinit thread_local Thread* current;
     static Thread& idle();
 
-    std::int64_t now() const {
-        return clock == nullptr ? static_cast<std::int64_t>(__rdtsc()) : clock();
+    std::uint64_t key_of(const void* caller, std::uint64_t function) const {
+        return SiteKey::of(caller, function) | key_flags.load(std::memory_order_relaxed);
+    }
+    std::uint64_t pause_flag() const {
+        return key_flags.load(std::memory_order_relaxed) & SiteKey::paused;
     }
 
     void reserve_workspace(std::size_t requests);
@@ -88,11 +91,10 @@ public:
     void suspend_call();
     void resume_call() noexcept;
 
-    std::atomic<std::uint64_t> pause_flag = 0; ///< Zero or SiteKey::paused.
+    std::atomic<std::uint64_t> key_flags = 0; ///< SiteKey::paused and other_clock.
     CurrentCall* call = nullptr;
-    Clock::Read clock = nullptr; ///< Null for the time-stamp counter.
-    /// Set by a Fortran entry point for the C function that the binding is about to call.
-    CallSite* noted = nullptr;
+    /// The site for a wrapper that is about to be entered from the detour or a Fortran binding.
+    CallSite* handed = nullptr;
     std::size_t number = 0;
     SiteMap sites;
     Workspace workspace;

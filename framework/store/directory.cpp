@@ -108,7 +108,8 @@ void Directory::check_format() const {
                                  (fs::exists(path_) ? " is not a directory" : " does not exist"));
     const fs::path file = path_ / "owner";
     if (!fs::exists(file))
-        throw std::runtime_error(path_.string() + " is not a run directory: it has no 'owner' file");
+        throw std::runtime_error(path_.string() +
+                                 " is not a run directory: it has no 'owner' file");
     const std::string text = read_all(file);
     std::uint32_t version = 0;
     if (text.starts_with(format_prefix))

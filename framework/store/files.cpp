@@ -51,6 +51,9 @@ void File::fail(int error) const {
 }
 
 bool create_new(const fs::path& path, std::string_view content, mode_t mode) {
+    // Most ranks find it there, and a process's first exception is slow.
+    if (access(path.c_str(), F_OK) == 0)
+        return false;
     try {
         File(path, O_WRONLY | O_CREAT | O_EXCL, mode).write_at(0, content);
         return true;
@@ -86,6 +89,8 @@ std::string read_all(const fs::path& path) {
 }
 
 std::optional<std::string> read_if_present(const fs::path& path) {
+    if (access(path.c_str(), F_OK) != 0)
+        return std::nullopt;
     try {
         return read_all(path);
     } catch (const std::system_error&) {

@@ -66,7 +66,7 @@ struct ObjectRecord {
 
 struct SiteRecord {
     Text function;
-    std::uint32_t object; ///< Zero for code that belongs to no file.
+    std::uint32_t object;  ///< Zero for code that belongs to no file.
     std::uint64_t address; ///< The return address, as the object's own tables count.
 };
 

@@ -25,8 +25,8 @@ void* map(std::size_t size, int flags, int descriptor = -1, std::size_t offset =
 /// Unlike mapping over `destination`, this leaves it intact on failure.
 bool move_mapping(void* source, std::size_t size, void* destination) {
     // Not through libc: UCX replaces its mremap with one that drops the last argument.
-    return source != MAP_FAILED &&
-           syscall(SYS_mremap, source, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, destination) != -1;
+    return source != MAP_FAILED && syscall(SYS_mremap, source, size, size,
+                                           MREMAP_MAYMOVE | MREMAP_FIXED, destination) != -1;
 }
 
 } // namespace

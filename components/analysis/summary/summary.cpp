@@ -55,8 +55,8 @@ std::string without_signature(std::string_view function) {
 class Profile {
 public:
     Profile(Run& run, const Sheet& all_calls, std::size_t rows)
-        : run_(run), ranks_(*run.table("run.ranks")), rows_(rows),
-          calls_{.fields = all_calls.fields}, setup_{.fields = all_calls.fields} {
+        : run_(run), ranks_(*run.table("run.ranks")),
+          rows_(rows), calls_{.fields = all_calls.fields}, setup_{.fields = all_calls.fields} {
         for (const std::size_t kind = all_calls.at("kind"); const auto& row : all_calls.rows)
             (text(row[kind]) == "setup" ? setup_ : calls_).rows.push_back(row);
         mpi_seconds_ = total(calls_, "seconds");
@@ -76,11 +76,11 @@ public:
         std::vector<std::string> apart;
         const Sheet setup = run_.group(setup_, {"function"});
         for (const auto& row : setup.rows)
-            apart.push_back(fmt::format("{} {}", text(row[0]),
-                                        wording::seconds(number(row[setup.at("seconds")]) / ranks)));
+            apart.push_back(fmt::format(
+                "{} {}", text(row[0]), wording::seconds(number(row[setup.at("seconds")]) / ranks)));
         if (!apart.empty())
-            sentences.push_back(fmt::format("Apart from that: {}.",
-                                            fmt::join(apart.rbegin(), apart.rend(), ", ")));
+            sentences.push_back(
+                fmt::format("Apart from that: {}.", fmt::join(apart.rbegin(), apart.rend(), ", ")));
         return sentences;
     }
 
@@ -132,14 +132,18 @@ public:
             of_rank[row[0]] = &row;
         Section section{"By rank"};
         Sheet& sheet = section.sheet;
-        sheet.fields = {{"rank", Type::integer}, {"host"},    time_field,
-                        {"of run", Type::real, Rule::sum, "percent"}, calls_field};
+        sheet.fields = {{"rank", Type::integer},
+                        {"host"},
+                        time_field,
+                        {"of run", Type::real, Rule::sum, "percent"},
+                        calls_field};
         for (const auto& rank : ranks_.rows) {
             const Sheet::Row* row = of_rank[rank[0]];
             const double seconds = row != nullptr ? number((*row)[from.at("seconds")]) : 0;
             const double elapsed =
                 number(rank[ranks_.at("seconds")]) - number(rank[ranks_.at("paused_seconds")]);
-            sheet.rows.push_back({rank[0], rank[ranks_.at("host")], seconds, share(seconds, elapsed),
+            sheet.rows.push_back({rank[0], rank[ranks_.at("host")], seconds,
+                                  share(seconds, elapsed),
                                   row != nullptr ? (*row)[from.at("calls")] : std::int64_t{0}});
         }
         // The rank that spends least in MPI is the one that the others wait for.
@@ -207,14 +211,14 @@ std::string headline(const Sheet& ranks) {
                        fmt::join(states, "; "));
 }
 
-constexpr std::array parameters{
-    Parameter{.name = "rows",
-              .type = Parameter::Type::integer,
-              .default_value = "6",
-              .minimum = "1",
-              .maximum = "100000",
-              .level = 1,
-              .help = "How many functions and call sites the summary lists. Raise it to see more."}};
+constexpr std::array parameters{Parameter{
+    .name = "rows",
+    .type = Parameter::Type::integer,
+    .default_value = "6",
+    .minimum = "1",
+    .maximum = "100000",
+    .level = 1,
+    .help = "How many functions and call sites the summary lists. Raise it to see more."}};
 
 class Summary final : public Analysis {
 public:

@@ -42,7 +42,8 @@ public:
     void write_report(std::ostream& out, Run& run, const std::vector<Section>& report) override {
         out << "{\"summary\":[";
         for (const Section& section : report) {
-            out << (&section == report.data() ? "\n" : ",\n") << "{\"title\":" << dump(section.title)
+            out << (&section == report.data() ? "\n" : ",\n")
+                << "{\"title\":" << dump(section.title)
                 << ",\"sentences\":" << dump(section.sentences) << ",\"rows\":";
             write_rows(out, section.sheet);
             out << '}';

@@ -119,7 +119,8 @@ public:
         write_sheet(out, sheet, "", std::numeric_limits<std::size_t>::max());
     }
 
-    void write_report(std::ostream& out, Run& /*run*/, const std::vector<Section>& report) override {
+    void write_report(std::ostream& out, Run& /*run*/,
+                      const std::vector<Section>& report) override {
         for (const Section& section : report) {
             out << (&section == report.data() ? "" : "\n");
             write_wrapped(out, wording::printable(section.title), "");

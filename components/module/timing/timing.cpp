@@ -7,19 +7,25 @@ using namespace mpitap;
 
 struct Calls {
     void on(const Leave& call) {
-        // Cores' counters may differ by a few ticks, and a thread may move between them.
-        const std::int64_t ticks = std::max<std::int64_t>(call.ended - call.began, 0);
-        seconds.ticks += ticks;
-        if (static_cast<std::uint64_t>(ticks) < static_cast<std::uint64_t>(min_seconds.ticks))
-            min_seconds.ticks = ticks;
-        if (ticks > max_seconds.ticks)
-            max_seconds.ticks = ticks;
         bytes_sent += call.bytes_sent;
         bytes_received += call.bytes_received;
+        if (call.ticks < min_seconds.ticks || call.ticks > max_seconds.ticks) [[unlikely]]
+            add_extreme(std::max<std::int64_t>(call.ticks, 0));
+        else
+            add(call.ticks);
+    }
+
+    void add(std::int64_t ticks) {
+        seconds.ticks += ticks;
         histogram.add(ticks);
     }
 
-    void on(const Arrival& data) { bytes_received += data.bytes; }
+    [[gnu::noinline]] void add_extreme(std::int64_t ticks) {
+        if (min_seconds.ticks == unknown || ticks < min_seconds.ticks)
+            min_seconds.ticks = ticks;
+        max_seconds.ticks = std::max(max_seconds.ticks, ticks);
+        add(ticks);
+    }
 
     SiteId site{};
     Kind kind{};
@@ -74,6 +80,7 @@ public:
     void watch(Site& site) override {
         Calls& row = host_.add_row(calls_table, Calls{.site = site.id, .kind = site.kind});
         site.count_entries(row.calls);
+        site.count_arrivals(row.bytes_received);
         site.observe(row);
     }
 

@@ -55,5 +55,5 @@ std::unique_ptr<Component> create(const Context& context) {
 
 /// Defines the descriptor of `mpitap_<framework>_<name>.so`. A braced initializer follows.
 #define MPITAP_COMPONENT(framework, name)                                                          \
-    extern "C" [[gnu::visibility("default")]] constinit const ::mpitap::Descriptor                 \
-        mpitap_##framework##_##name##_component
+    extern "C" [[gnu::visibility(                                                                  \
+        "default")]] constinit const ::mpitap::Descriptor mpitap_##framework##_##name##_component

@@ -4,6 +4,8 @@
 
 #include <mpitap/table.hpp>
 
+#include <utility>
+
 namespace mpitap {
 
 /// Peers that are not a rank of this job's world.
@@ -23,7 +25,9 @@ struct Communicator {
 
     /// For a rank from 0 to `size - 1`.
     std::int32_t world_rank(std::int32_t rank) const {
-        return ranks == nullptr ? first + rank * stride : ranks[rank];
+        if (ranks == nullptr) [[likely]]
+            return first + rank * stride;
+        return ranks[rank];
     }
 };
 
@@ -35,14 +39,16 @@ struct Message {
 };
 
 /// The library is about to be called.
-struct Enter {};
+struct Enter {
+    std::int64_t at; ///< In ticks, which are coarse unless some module needs the clock.
+};
 
 /// The call returned. A failed call moves no bytes.
 struct Leave {
-    std::int64_t began; ///< In ticks. Coarse unless some module asks for the clock.
-    std::int64_t ended;
+    std::int64_t ticks; ///< Slightly negative if the thread moved to a core whose clock lags.
     std::int64_t bytes_sent;
     std::int64_t bytes_received; ///< Only what has arrived by now; the rest comes as Arrival.
+    std::int64_t began;
 };
 
 /// Data arrived for a request that was started at this site.
@@ -56,19 +62,19 @@ struct Send {
     bool synchronous;
 };
 
-/// A receive is posted, blocking or not. Never for MPI_PROC_NULL or a matched probe's message.
+/// A receive was posted; for a blocking one, this comes as it returns. Never for MPI_PROC_NULL or
+/// a matched probe's message.
 struct Post {
     const Communicator* communicator;
-    std::int32_t peer; ///< May be any_peer.
-    std::int32_t tag;  ///< May be any_tag.
+    std::int32_t peer;  ///< May be any_peer.
+    std::int32_t tag;   ///< May be any_tag.
+    std::int64_t depth; ///< The rank's receives that the program has not seen end, with this one.
 };
 
 /// A receive that was started at this site has ended, perhaps on another thread.
 struct Receive {
     /// What arrived. The peer is no_peer if the receive was cancelled, failed or was let go.
     Message message;
-    /// Post::peer, or no_peer for a matched probe's message, which had no Post.
-    std::int32_t posted_peer;
 };
 
 /// A collective operation was done or started. The bytes are this rank's significant buffers.
@@ -91,7 +97,7 @@ struct Synchronize {
     enum class Step : std::uint8_t {
         fence,
         post,
-        wait,     ///< Also an MPI_Win_test that succeeded.
+        wait, ///< Also an MPI_Win_test that succeeded.
         start,
         complete,
         lock,
@@ -103,9 +109,9 @@ struct Synchronize {
     };
     const Communicator* window;
     Step step;
+    bool opens_epoch;    ///< False for a fence with MPI_MODE_NOSUCCEED.
     std::int32_t target; ///< any_peer if the call names none.
     std::int64_t ticks;
-    bool opens_epoch; ///< False for a fence with MPI_MODE_NOSUCCEED.
 };
 
 /// A window was created, or memory was attached to it or detached (negative bytes).
@@ -126,6 +132,35 @@ struct EventList {
     }();
 };
 using Events =
-    EventList<Leave, Enter, Arrival, Send, Post, Receive, Collective, Access, Synchronize, Expose>;
+    EventList<Leave, Send, Access, Collective, Post, Receive, Arrival, Synchronize, Enter, Expose>;
+
+namespace detail {
+
+using Word = std::uint64_t;
+using Handler = void (*)();
+
+/// An event travels to its observer in registers: stores are what the hot path can least afford.
+template <class Event, class = std::make_index_sequence<sizeof(Event) / sizeof(Word)>>
+struct Packed;
+
+template <class Event, std::size_t... Index>
+struct Packed<Event, std::index_sequence<Index...>> {
+    using Words = std::array<Word, sizeof...(Index)>;
+    static_assert(sizeof(Words) == sizeof(Event) && sizeof...(Index) <= 5);
+
+    [[gnu::always_inline]] static void send(Handler handler, void* observer, const Event& event) {
+        Words words;
+        __builtin_memcpy(&words, &event, sizeof event);
+        reinterpret_cast<void (*)(void*, decltype(Word{Index})...)>(handler)(observer,
+                                                                             words[Index]...);
+    }
+
+    template <class Observer>
+    static void receive(void* observer, decltype(Word{Index})... words) {
+        static_cast<Observer*>(observer)->on(std::bit_cast<Event>(Words{words...}));
+    }
+};
+
+} // namespace detail
 
 } // namespace mpitap

@@ -11,6 +11,7 @@
 #include <mpitap/component.hpp>
 #include <mpitap/events.hpp>
 
+#include <atomic>
 #include <initializer_list>
 
 namespace mpitap {
@@ -45,21 +46,30 @@ private:
     unsigned bits_ = 0;
 };
 
+/// Lets an observer that samples, or that looks for a peak, pass over most events at next to no
+/// cost. It may still be shown some of them. The module moves the limits as it goes.
+struct Gates {
+    using Limit = std::atomic<std::int64_t>;
+    const Limit* enter_from = nullptr; ///< The earliest Enter::at.
+    const Limit* post_from = nullptr;  ///< The least Post::depth.
+};
+
 /// One thread's view of one MPI call in the program's code.
 class Site {
 public:
-    using Handler = void (*)(void* observer, const void* event);
-
     virtual ~Site() = default;
 
     /// Subscribes `observer` to every event for which it has an `on`. It must never move.
     template <class Observer>
-    void observe(Observer& observer) {
-        subscribe_each(observer, Events{});
+    void observe(Observer& observer, const Gates& gates = {}) {
+        [&]<class... Event>(EventList<Event...>) {
+            (subscribe_to<Event>(observer, gates), ...);
+        }(Events{});
     }
 
-    /// Increments `counter` as each call is entered; cheaper than observing Enter.
+    /// Cheaper than observing Enter or Arrival only to add them up.
     virtual void count_entries(std::int64_t& counter) = 0;
+    virtual void count_arrivals(std::int64_t& bytes) = 0;
 
     SiteId id{};
     Kind kind = Kind::local;
@@ -68,22 +78,16 @@ public:
     std::size_t thread = 0;
 
 private:
-    virtual void subscribe(std::size_t event, Handler handler, void* observer) = 0;
-
-    template <class Observer, class... Event>
-    void subscribe_each(Observer& observer, EventList<Event...> /*tag*/) {
-        (subscribe_to<Event>(observer), ...);
-    }
+    virtual void subscribe(std::size_t event, detail::Handler handler, void* observer,
+                           const Gates& gates) = 0;
 
     template <class Event, class Observer>
-    void subscribe_to(Observer& observer) {
+    void subscribe_to(Observer& observer, const Gates& gates) {
         if constexpr (requires(const Event& event) { observer.on(event); })
-            subscribe(
-                Events::index<Event>,
-                [](void* self, const void* event) {
-                    static_cast<Observer*>(self)->on(*static_cast<const Event*>(event));
-                },
-                &observer);
+            subscribe(Events::index<Event>,
+                      reinterpret_cast<detail::Handler>(
+                          &detail::Packed<Event>::template receive<Observer>),
+                      &observer, gates);
     }
 };
 

@@ -15,7 +15,7 @@
 
 namespace mpitap {
 
-/// In a 64-bit cell, reads as unknown. It loses every signed `max` and every unsigned `min`.
+/// In a 64-bit cell, reads as unknown. It loses every `max`.
 inline constexpr std::int64_t unknown = std::numeric_limits<std::int64_t>::min();
 /// The same for a 32-bit cell.
 inline constexpr std::int32_t unknown32 = std::numeric_limits<std::int32_t>::min();
@@ -54,14 +54,30 @@ struct Mean {
 /// Counts by powers of two: bucket 0 is below 2^Shift, and the last has no upper bound. Reads as
 /// a table of its own, named after the column, with the row's keys and one row for each bucket.
 template <int Shift>
-struct Histogram {
+class Histogram {
+public:
     static constexpr int shift = Shift;
-    std::array<std::int64_t, 32> buckets{};
+    using Buckets = std::array<std::int64_t, 32>;
 
+    /// Counts the value before, and holds this one back. A store whose address waits for the
+    /// clock stalls the processor for longer than all the rest of a wrapper takes.
     void add(std::int64_t value) {
-        const auto odd = (static_cast<std::uint64_t>(value) >> Shift) * 2 + 1;
-        ++buckets[std::min<std::size_t>(std::bit_width(odd) - 1, buckets.size() - 1)];
+        ++slots_[held_back_];
+        const std::uint64_t quadrupled =
+            static_cast<std::uint64_t>(value) << std::max(2 - Shift, 0) >> std::max(Shift - 2, 0);
+        held_back_ = std::min(63U ^ static_cast<unsigned>(__builtin_clzll(quadrupled | 2)), 32U);
     }
+
+    Buckets buckets() const {
+        Buckets counts{};
+        for (std::size_t i = 0; i < counts.size(); ++i)
+            counts[i] = static_cast<std::int64_t>(slots_[i + 1] + (held_back_ == i + 1 ? 1 : 0));
+        return counts;
+    }
+
+private:
+    std::uint64_t held_back_ = 0; ///< A slot. Slot 0 stands for nothing, and slot 1 for bucket 0.
+    std::array<std::uint64_t, 33> slots_{};
 };
 using SizeHistogram = Histogram<0>; ///< Of bytes.
 using TimeHistogram = Histogram<5>; ///< Of ticks.

@@ -1,4 +1,5 @@
-// One call of the program's, from entry to return. Everything here is the hot path.
+// One call of the program's, from entry to return. Everything here is the hot path: what can wait
+// until the library has returned does, so that the arguments need not leave their registers.
 #pragma once
 
 #include "framework/mpi/adapter/callers.hpp"
@@ -13,108 +14,101 @@ namespace mpitap::mpi {
 
 using runtime::Waiting;
 
-/// Every MPI argument and result travels in one general register or stack slot.
-using Word = std::uintptr_t;
-
 class Call {
 public:
-    MPITAP_INLINE explicit Call(runtime::CallSite& at)
-        : site(at), thread(*runtime::Thread::current), now(*thread.call),
-          nested_(now.waiting != Waiting::outside) {
-        if (nested_) [[unlikely]]
-            nested_ = suspend(thread);
-    }
-    Call(const Call&) = delete;
-    Call& operator=(const Call&) = delete;
-
-    /// Also runs when the program's error handler throws.
-    MPITAP_INLINE ~Call() {
-        now.waiting = Waiting::outside;
-        if (nested_) [[unlikely]]
-            thread.resume_call();
-    }
+    /// The entry time is already in the thread's CurrentCall.
+    MPITAP_INLINE Call(runtime::CallSite& at, runtime::CurrentCall& current)
+        : site(at), now(current) {}
 
     /// Calls the library. Details for `hang` are set in `now` beforehand.
     template <class Result = int, class... Arguments>
     MPITAP_INLINE Result invoke(Waiting waiting, Arguments... arguments) {
-        return time(waiting, [&]() __attribute__((always_inline)) {
-            return reinterpret_cast<Result (*)(Arguments...)>(site.next)(arguments...);
-        });
+        return invoke_at(reinterpret_cast<Result (*)(Arguments...)>(site.next), waiting,
+                         arguments...);
     }
 
-    template <class Action>
-    MPITAP_INLINE auto time(Waiting waiting, Action action) {
-        site.count_entry();
-        site.emit(Enter{});
-        now.site = site.id;
-        now.entered_at.ticks = leave.began = thread.now();
-        now.waiting = waiting;
-        const auto result = action();
-        leave.ended = thread.now();
+    MPITAP_INLINE auto invoke_at(auto function, Waiting waiting, auto... arguments) {
+        const Inside inside(*this, waiting);
+        const auto result = function(arguments...);
+        ticks = site.read_clock() - now.entered_at.ticks;
         return result;
     }
 
     /// Tells the modules that the call is over, and hands `result` back.
     template <class Result>
     MPITAP_INLINE Result finish(Result result) {
-        site.emit(leave);
+        site.emit(Leave{ticks, bytes_sent, bytes_received, now.entered_at.ticks});
         return result;
     }
 
-    /// Notes the call as the communicator's next collective operation.
-    MPITAP_INLINE void enter_collective(const Comm& comm) {
-        now.communicator = comm.slot;
-        comm.row->site = site.id;
-        ++comm.row->collectives;
-    }
+    /// After slow work of our own, which is not the call's time.
+    void restart_clock() { now.entered_at.ticks = site.read_clock(); }
 
     MPITAP_INLINE void track(MPI_Request request, const Pending& pending) {
         if (!abi::is_placeholder(request))
-            requests.add(bits_of(request), site, pending, [](Request&) {});
+            requests.add(bits_of(request), site, pending);
     }
 
     /// Copies the handles to where `hang` sees them. Null if none of them can have a record.
     MPITAP_INLINE const std::int64_t* keep_handles(int count, const MPI_Request* list) {
-        const runtime::Thread::Workspace& room = thread.workspace;
+        runtime::Thread& thread = *runtime::Thread::current;
         const auto size = static_cast<std::uint32_t>(count);
-        if (requests.empty() || count <= 0 || list == nullptr ||
-            (size > room.capacity && !make_room(thread, size))) {
-            now.requests = {};
+        now.requests.count = 0;
+        if (list == nullptr || count <= 0 || all_placeholders(count, list) ||
+            (size > runtime::Thread::Workspace::least_capacity &&
+             size > thread.workspace.capacity && !make_room(thread, size)))
             return nullptr;
-        }
-        std::int64_t* handles = room.handles;
+        std::int64_t* handles = thread.workspace.handles;
+#pragma GCC unroll 4
         for (std::uint32_t i = 0; i < size; ++i)
             handles[i] = bits_of(list[i]);
-        now.requests = {room.record, size};
+        now.requests.count = size;
+        if (handles == nullptr)
+            __builtin_unreachable();
         return handles;
     }
 
     runtime::CallSite& site;
-    runtime::Thread& thread;
     runtime::CurrentCall& now;
-    Leave leave{};
+    std::int64_t ticks = 0;
+    std::int64_t bytes_sent = 0;
+    std::int64_t bytes_received = 0;
 
 private:
-    [[gnu::noinline, gnu::cold]] static bool suspend(runtime::Thread& thread) noexcept {
-        return guarded([&] { thread.suspend_call(); });
-    }
+    /// Ends even if the program's error handler throws.
+    class Inside {
+    public:
+        MPITAP_INLINE Inside(Call& call, Waiting waiting) : now_(call.now) {
+            call.site.count_entry();
+            now_.site = call.site.id;
+            now_.waiting = waiting;
+        }
+        MPITAP_INLINE ~Inside() { now_.waiting = Waiting::outside; }
+
+    private:
+        runtime::CurrentCall& now_;
+    };
 
     [[gnu::noinline, gnu::cold]] static bool make_room(runtime::Thread& thread,
                                                        std::size_t size) noexcept {
         return guarded([&] { thread.reserve_workspace(size); });
     }
 
-    bool nested_;
+    MPITAP_INLINE static bool all_placeholders(int count, const MPI_Request* list) {
+        int i = 0;
+        while (i < count && abi::is_placeholder(list[i]))
+            ++i;
+        return i == count;
+    }
 };
 
 /// What a class in meanings/ is unless it says otherwise. Each has `run(Call&, arguments...)`.
+/// Function explains the members.
 struct Meaning {
     static constexpr bool plain = false;
-    static constexpr bool essential = true;
     static constexpr Waiting waiting = Waiting::nothing;
-
-    /// Runs after a call that was not the program's own, too.
-    static void after_foreign(auto... /*arguments*/) {}
+    static constexpr bool essential = true;
+    static constexpr int changed_type = -1;
 };
 
 template <std::size_t Index>
@@ -133,24 +127,9 @@ template <class... Arguments>
 constexpr bool ends_in_request =
     std::is_same_v<decltype(from_end(std::declval<Arguments>()...)), MPI_Request*>;
 
-/// A communicator with which a call has just succeeded.
-MPITAP_INLINE Comm& confirmed(Comm& found, MPI_Comm handle) {
-    return &found != &communicators::unknown ? found : communicators::adopt(handle);
+/// The program's status, or `own` if it has none.
+MPITAP_INLINE MPI_Status* status_or(MPI_Status* given, MPI_Status& own) {
+    return given != MPI_STATUS_IGNORE ? given : &own;
 }
-
-/// The program's status, or ours if it has none.
-class Status {
-public:
-    MPITAP_INLINE explicit Status(MPI_Status* given)
-        : status_(given != MPI_STATUS_IGNORE ? given : &own_) {}
-    Status(const Status&) = delete;
-    Status& operator=(const Status&) = delete;
-
-    MPI_Status* get() const { return status_; }
-
-private:
-    MPI_Status own_;
-    MPI_Status* status_;
-};
 
 } // namespace mpitap::mpi

@@ -74,7 +74,8 @@ void* next_for_site(int stub, int function) {
     if (stub == function)
         return entry->next(stub);
     const auto binding = LoadedObject::containing(entry->next(stub));
-    const bool reaches_tools = binding && is_binding(*binding) && binding->imports(name_of(function));
+    const bool reaches_tools =
+        binding && is_binding(*binding) && binding->imports(name_of(function));
     return reaches_tools ? entry->next(function)
                          : library_symbol((std::string("P") + name_of(function)).c_str());
 }
@@ -129,7 +130,7 @@ std::optional<ToolFrame> enclosing_tool_wrapper(const void* caller) {
 Route known_route(const Thread& thread, std::uint64_t key) {
     if (const CallSite* foreign = thread.sites.find(key | SiteKey::foreign))
         return {nullptr, foreign->next};
-    return {thread.sites.find(key | thread.pause_flag.load(std::memory_order_relaxed)), nullptr};
+    return {thread.sites.find(key | thread.pause_flag()), nullptr};
 }
 
 [[gnu::noinline]] Route new_route(const void* caller, int stub, int function) {
@@ -141,13 +142,14 @@ Route known_route(const Thread& thread, std::uint64_t key) {
         caller = tool->caller;
     }
     const std::uint64_t key = SiteKey::of(caller, static_cast<std::uint64_t>(function));
-    if (const Route route = known_route(thread, key); route.site != nullptr || route.next != nullptr)
+    if (const Route route = known_route(thread, key);
+        route.site != nullptr || route.next != nullptr)
         return route;
     if (const auto target = foreign_target(caller, stub)) {
         process->add_site(thread, key | SiteKey::foreign, name_of(function), kind, *target);
         return {nullptr, *target};
     }
-    return {&process->add_site(thread, key | thread.pause_flag, name_of(function), kind,
+    return {&process->add_site(thread, key | thread.pause_flag(), name_of(function), kind,
                                next_for_site(stub, function)),
             nullptr};
 }
@@ -156,8 +158,8 @@ Route known_route(const Thread& thread, std::uint64_t key) {
 
 Route find_route(const void* caller, int stub) noexcept {
     Thread& thread = *Thread::current;
-    if (thread.noted != nullptr && SiteKey::function(thread.noted->key) == stub)
-        return {std::exchange(thread.noted, nullptr), nullptr};
+    if (thread.handed != nullptr && SiteKey::function(thread.handed->key) == stub)
+        return {std::exchange(thread.handed, nullptr), nullptr};
     const int function = entry->stubs[static_cast<std::size_t>(stub)].function;
     Route route = known_route(thread, SiteKey::of(caller, static_cast<std::uint64_t>(function)));
     if (route.site == nullptr && route.next == nullptr &&

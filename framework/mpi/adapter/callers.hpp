@@ -10,7 +10,8 @@ struct Function {
     void* wrapper = nullptr; ///< Null if this ABI's header does not declare it.
     bool plain = true;       ///< Nothing is read from its arguments.
     runtime::Waiting waiting = runtime::Waiting::nothing; ///< If it is plain.
-    bool essential = false;  ///< Wrapped for every module: it may block, or it changes a handle.
+    bool essential = false; ///< Wrapped for every module: it may block, or it changes a handle.
+    int changed_type = -1;  ///< The argument, if any, that points to a type with a new meaning.
 };
 
 /// By function number.
@@ -22,21 +23,8 @@ struct Route {
     void* next;              ///< Where to pass it on in that case.
 };
 
-/// The slow half of route().
-Route find_route(const void* caller, int stub) noexcept;
-
 /// After this, Thread::current is the calling thread's own if the route has a site.
-[[gnu::always_inline]] inline Route route(const void* caller, int function, int stub) {
-    const runtime::Thread& thread = *runtime::Thread::current;
-    const std::uint64_t key = runtime::SiteKey::of(caller, static_cast<std::uint64_t>(function)) |
-                              thread.pause_flag.load(std::memory_order_relaxed);
-    if (const auto& slot = thread.sites.first_probe(key); slot.key == key) [[likely]] {
-        if (slot.site == nullptr)
-            __builtin_unreachable();
-        return {slot.site, nullptr};
-    }
-    return find_route(caller, stub);
-}
+Route find_route(const void* caller, int stub) noexcept;
 
 /// The calling thread's site for the same call as another thread's `site`. Null on failure.
 runtime::CallSite* own_twin(const runtime::CallSite& site) noexcept;

@@ -4,6 +4,8 @@
 #include "framework/mpi/adapter/requests.hpp"
 #include "framework/store/files.hpp"
 
+#include <unordered_set>
+
 namespace mpitap::mpi {
 
 /// How many children have been made with each description.
@@ -21,15 +23,16 @@ namespace {
 
 using Row = CommunicatorRow;
 
-constexpr Column last_collective =
-    MPITAP_COLUMN(Row, site, max, "", "Where the latest collective operation was entered");
+constexpr Column last_collective = MPITAP_COLUMN(
+    Row, site, max, "", "Where the latest collective operation that returned was called");
 constexpr std::array columns{
-    MPITAP_COLUMN(Row, slot, key, "", "How run.threads and run.requests refer to it"),
+    MPITAP_COLUMN(Row, handle, max, "", "How run.threads and run.requests refer to it"),
+    MPITAP_COLUMN(Row, any_source, max, "", "MPI_ANY_SOURCE; other negative ranks are no process"),
     MPITAP_COLUMN(Row, identity, max, "", "The same on every member"),
     MPITAP_COLUMN(Row, communicator, max, "", "Its name, or where it was made"),
     MPITAP_COLUMN(Row, members, max, "", "World ranks, in runs of first:count:stride"),
     MPITAP_COLUMN(Row, remote_members, max, "", "The same for an intercommunicator's other side"),
-    MPITAP_COLUMN(Row, collectives, max, "", "How many collective operations were entered"),
+    MPITAP_COLUMN(Row, collectives, max, "", "How many collective operations have returned"),
     function_at(last_collective),
     last_collective,
     MPITAP_COLUMN(Row, freed, max, "", "Whether the program has freed it"),
@@ -70,23 +73,27 @@ public:
               const std::string& kinship, Labels::Made label) {
         Comm& comm = blank();
         const Group& peers = members.remote != nullptr ? *members.remote : *members.local;
-        static_cast<Communicator&>(comm) = {
-            identity(members, parent, kinship),
-            label.id,
-            peers.size,
-            peers.first,
-            peers.stride,
-            peers.irregular.empty() ? nullptr : peers.irregular.data()};
+        static_cast<Communicator&>(comm) = {identity(members, parent, kinship),
+                                            label.id,
+                                            peers.size,
+                                            peers.first,
+                                            peers.stride,
+                                            peers.irregular.empty() ? nullptr
+                                                                    : peers.irregular.data()};
         comm.own_rank = members.own_rank;
         comm.local = members.local;
         comm.remote = members.remote;
         *comm.details = {label.own};
-        *comm.row = {.slot = comm.slot,
-                     .identity = comm.identity,
+        *comm.row = {.identity = comm.identity,
                      .communicator = comm.label,
                      .members = process->text(members.local->members),
-                     .remote_members = comm.is_inter() ? process->text(peers.members) : Text{}};
+                     .remote_members = comm.is_inter() ? process->text(peers.members) : Text{},
+                     .handle = handle};
         retire(map.replace(handle, &comm));
+        // The library reuses a handle only when no request needs what it stood for.
+        for (Comm* freed : retired_)
+            if (freed->row->handle == handle)
+                freed->row->handle = 0;
         return comm;
     }
 
@@ -119,14 +126,16 @@ private:
         // A freed communicator's requests may still be pending; looking is done in batches.
         constexpr std::size_t batch = 64;
         if (unused_.empty() && retired_.size() >= still_referenced_ + batch) {
-            const auto referenced = requests.communicators();
+            std::unordered_set<std::int64_t> referenced;
+            requests.for_each(
+                [&](const Request& request) { referenced.insert(request.communicator); });
             std::erase_if(retired_, [&](Comm* comm) {
-                return !referenced.contains(comm) && (unused_.push_back(comm), true);
+                return !referenced.contains(comm->row->handle) && (unused_.push_back(comm), true);
             });
             still_referenced_ = retired_.size();
         }
         if (unused_.empty())
-            return *new Comm(slots_++, &process->add_row(table, Row{}), new Comm::Details);
+            return *new Comm(&process->add_row(table, Row{}), new Comm::Details);
         Comm* comm = unused_.back();
         unused_.pop_back();
         return *comm;
@@ -135,7 +144,6 @@ private:
     Ordinals orphans_;
     std::vector<Comm*> retired_, unused_;
     std::size_t still_referenced_ = 0;
-    std::int32_t slots_ = 0;
 };
 
 Registry& registry() {
@@ -199,16 +207,16 @@ void add_predefined(const Job& job) {
 }
 
 Comm& adopt(MPI_Comm handle) noexcept {
-    if (Comm& comm = find(handle); &comm != &unknown)
-        return comm;
+    if (Comm* comm = by_handle.find(bits_of(handle)))
+        return *comm;
     return or_unknown([&]() -> Comm& {
         return add_named(by_handle, bits_of(handle), members_of(handle), "another communicator");
     });
 }
 
 Comm& adopt_window(MPI_Win handle) noexcept {
-    if (Comm& window = find_window(handle); &window != &unknown)
-        return window;
+    if (Comm* window = windows.find(bits_of(handle)))
+        return *window;
     return or_unknown([&]() -> Comm& {
         MPI_Group group{};
         MPITAP_PMPI(Win_get_group)(handle, &group);
@@ -235,10 +243,10 @@ Comm& add_window(MPI_Win handle, const Origin& origin) noexcept {
     });
 }
 
-void remove(HandleMap<Comm>& map, std::int64_t handle, Comm& comm) noexcept {
+void remove(HandleMap<Comm>& map, std::int64_t handle, Comm* comm) noexcept {
     guarded([&] {
         const std::scoped_lock lock(registry().mutex);
-        if (map.find(handle) == &comm)
+        if (map.find(handle) == comm)
             registry().retire(map.replace(handle, nullptr));
     });
 }

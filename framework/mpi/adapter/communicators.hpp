@@ -10,12 +10,13 @@ namespace mpitap::mpi {
 struct CommunicatorRow {
     std::int64_t collectives = 0;
     SiteId site{};
-    std::int32_t slot = unknown32;
     std::int64_t identity = 0;
     Label communicator{};
     Text members{};
     Text remote_members{};
     bool freed = false;
+    std::int32_t any_source = MPI_ANY_SOURCE;
+    std::int64_t handle = 0;
 };
 
 /// Which of a topology's neighbours are real, as opposed to MPI_PROC_NULL.
@@ -26,8 +27,8 @@ struct Neighbors {
 struct Comm : Communicator {
     struct Details;
 
-    constexpr Comm(std::int32_t own_slot, CommunicatorRow* own_row, Details* own_details)
-        : slot(own_slot), row(own_row), details(own_details) {}
+    constexpr Comm(CommunicatorRow* own_row, Details* own_details)
+        : row(own_row), details(own_details) {}
 
     /// For a rank as the program passes it, wildcards included.
     std::int32_t peer(int rank) const {
@@ -35,10 +36,14 @@ struct Comm : Communicator {
             return world_rank(rank);
         return rank == MPI_PROC_NULL ? no_peer : rank == MPI_ANY_SOURCE ? any_peer : outside_peer;
     }
+    /// Counts a collective operation that has returned.
+    void count_collective(SiteId site) const {
+        row->site = site;
+        ++row->collectives;
+    }
     bool is_inter() const { return remote != nullptr; }
 
     std::atomic<std::int64_t> handle = 0;
-    std::int32_t slot;
     std::int32_t own_rank = 0;
     CommunicatorRow* row;
     const Group* local = nullptr;
@@ -51,24 +56,24 @@ namespace communicators {
 inline constinit HandleMap<Comm> by_handle;
 inline constinit HandleMap<Comm> windows;
 
-/// Stands for a handle that we have not seen. It may be invalid, so the library must not be
-/// asked about it until a call has succeeded with it.
+/// Stands in where there is no communicator, or no memory to describe one.
 inline constinit CommunicatorRow unknown_row;
-inline constinit Comm unknown(unknown32, &unknown_row, nullptr);
+inline constinit Comm unknown(&unknown_row, nullptr);
 
-inline Comm& find(MPI_Comm handle) {
-    Comm* comm = by_handle.find(bits_of(handle));
-    return comm != nullptr ? *comm : unknown;
+[[gnu::cold]] Comm& adopt(MPI_Comm handle) noexcept;
+[[gnu::cold]] Comm& adopt_window(MPI_Win handle) noexcept;
+
+/// Only for a handle with which a call has succeeded: if it was made where we did not see it, the
+/// library is asked about it.
+[[gnu::always_inline]] inline Comm& of(MPI_Comm handle) {
+    Comm* comm = by_handle.cached(bits_of(handle));
+    return comm != nullptr ? *comm : adopt(handle);
 }
 
-inline Comm& find_window(MPI_Win handle) {
-    Comm* window = windows.find(bits_of(handle));
-    return window != nullptr ? *window : unknown;
+[[gnu::always_inline]] inline Comm& of_window(MPI_Win handle) {
+    Comm* window = windows.cached(bits_of(handle));
+    return window != nullptr ? *window : adopt_window(handle);
 }
-
-/// For a valid handle, made where we did not see it if need be.
-Comm& adopt(MPI_Comm handle) noexcept;
-Comm& adopt_window(MPI_Win handle) noexcept;
 
 void add_predefined(const Job& job);
 
@@ -84,7 +89,7 @@ void add_duplicate(MPI_Comm handle, const Origin& origin) noexcept;
 Comm& add_window(MPI_Win handle, const Origin& origin) noexcept;
 
 /// Does nothing if another thread has been given the handle since `comm` was found.
-void remove(HandleMap<Comm>& map, std::int64_t handle, Comm& comm) noexcept;
+void remove(HandleMap<Comm>& map, std::int64_t handle, Comm* comm) noexcept;
 void rename(Comm& comm, const char* name) noexcept;
 
 const Neighbors& neighbors(Comm& comm, MPI_Comm handle) noexcept;

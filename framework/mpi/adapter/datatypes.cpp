@@ -14,6 +14,8 @@ void recycle(Known* record) {
 } // namespace
 
 std::int64_t learn(MPI_Datatype type) noexcept {
+    if (const Known* record = known.find(bits_of(type)))
+        return record->size;
     // Some calls that move nothing, such as those to MPI_PROC_NULL, accept the null type.
     MPI_Count size = 0;
     if (type != MPI_DATATYPE_NULL && type != MPI_Datatype{})
@@ -22,7 +24,8 @@ std::int64_t learn(MPI_Datatype type) noexcept {
         const std::scoped_lock lock(mutex);
         if (known.find(bits_of(type)) != nullptr)
             return;
-        Known* record = unused != nullptr ? std::exchange(unused, unused->next_unused) : new Known{};
+        Known* record =
+            unused != nullptr ? std::exchange(unused, unused->next_unused) : new Known{};
         record->size = size;
         known.replace(bits_of(type), record);
     });

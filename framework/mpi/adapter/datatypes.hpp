@@ -13,17 +13,16 @@ struct Known {
 };
 inline constinit HandleMap<Known> known;
 
-std::int64_t learn(MPI_Datatype type) noexcept;
+[[gnu::cold]] std::int64_t learn(MPI_Datatype type) noexcept;
 
 /// The handle is about to mean another type, or has just begun to.
 void forget(MPI_Datatype type) noexcept;
 
-/// With a count of zero the type may be null, and is not looked at.
 [[gnu::always_inline]] inline std::int64_t bytes(std::int64_t count, MPI_Datatype type) {
-    if (count <= 0)
-        return 0;
-    const Known* record = known.find(bits_of(type));
-    return count * (record != nullptr ? record->size : learn(type));
+    if (const Known* record = known.cached(bits_of(type))) [[likely]]
+        return count * record->size;
+    // With a count of zero the type may be anything.
+    return count > 0 ? count * learn(type) : 0;
 }
 
 } // namespace mpitap::mpi::datatypes

@@ -23,7 +23,8 @@ const Group& shared(Group group) {
 
 const Group& Group::regular(std::int32_t first, std::int32_t size, std::int32_t stride) {
     stride = size > 1 ? stride : 0;
-    return shared({size, first, stride, {}, run_text(first, static_cast<std::size_t>(size), stride)});
+    return shared(
+        {size, first, stride, {}, run_text(first, static_cast<std::size_t>(size), stride)});
 }
 
 const Group& Group::of(std::span<const std::int32_t> world_ranks) {

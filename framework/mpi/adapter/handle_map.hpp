@@ -14,13 +14,21 @@ namespace mpitap::mpi {
 template <class Record>
 class HandleMap {
 public:
+    /// Null if `handle` has no record, or if it is not at hand.
+    [[gnu::always_inline]] Record* cached(std::int64_t handle) {
+        Record* record = slot(handle).load(std::memory_order_acquire);
+        if (record == nullptr || record->handle.load(std::memory_order_acquire) != handle)
+            [[unlikely]]
+            return nullptr;
+        return record;
+    }
+
     /// Null if `handle` has no record.
     Record* find(std::int64_t handle) {
-        Record* cached = slot(handle).load(std::memory_order_acquire);
-        if (cached != nullptr && cached->handle.load(std::memory_order_acquire) == handle)
-            [[likely]]
-            return cached;
-        return search(handle);
+        const std::scoped_lock lock(mutex_);
+        if (all_ == nullptr || !all_->contains(handle))
+            return nullptr;
+        return slot(handle) = all_->at(handle);
     }
 
     /// Returns the record that `handle` had before, if any. A null `record` erases.
@@ -43,13 +51,6 @@ private:
 
     std::atomic<Record*>& slot(std::int64_t handle) {
         return cache_[runtime::scatter(static_cast<std::uint64_t>(handle)) % cache_.size()];
-    }
-
-    [[gnu::noinline]] Record* search(std::int64_t handle) {
-        const std::scoped_lock lock(mutex_);
-        if (all_ == nullptr || !all_->contains(handle))
-            return nullptr;
-        return slot(handle) = all_->at(handle);
     }
 
     std::array<std::atomic<Record*>, 4096> cache_{};

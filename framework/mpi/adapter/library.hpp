@@ -10,8 +10,8 @@
 /// The library's own PMPI_name, which no tool sees.
 #define MPITAP_PMPI(name)                                                                          \
     ([] {                                                                                          \
-        static const auto function =                                                               \
-            reinterpret_cast<decltype(&PMPI_##name)>(::mpitap::mpi::library_symbol("PMPI_" #name)); \
+        static const auto function = reinterpret_cast<decltype(&PMPI_##name)>(                     \
+            ::mpitap::mpi::library_symbol("PMPI_" #name));                                         \
         return function;                                                                           \
     }())
 
@@ -32,14 +32,6 @@ std::int64_t bits_of(Handle handle) {
         return reinterpret_cast<std::intptr_t>(handle);
     else
         return static_cast<std::uint32_t>(handle);
-}
-
-template <class Handle>
-Handle handle_from(std::int64_t bits) {
-    if constexpr (std::is_pointer_v<Handle>)
-        return reinterpret_cast<Handle>(bits);
-    else
-        return static_cast<Handle>(bits);
 }
 
 /// Our own failures, such as running out of memory, must not reach the program.

@@ -9,9 +9,10 @@ constexpr std::array columns{
     function_at(origin),
     origin,
     MPITAP_COLUMN(Request, operation, max, "", "What it does"),
-    MPITAP_COLUMN(Request, communicator, max, "", "A slot of run.communicators"),
-    MPITAP_COLUMN(Request, peer, max, "", "The other rank; -1 is any"),
-    MPITAP_COLUMN(Request, tag, max, "", "The tag, where -1 is any, or a collective's number"),
+    MPITAP_COLUMN(Request, communicator, max, "", "A handle of run.communicators"),
+    MPITAP_COLUMN(Request, peer, max, "", "The other rank, in the communicator"),
+    MPITAP_COLUMN(Request, tag, max, "",
+                  "The tag, where negative is any, or a collective's number"),
     MPITAP_COLUMN(Request, active, max, "", "Always true"),
 };
 constexpr Table table{.name = "run.requests",
@@ -26,9 +27,11 @@ constexpr std::size_t fewest_buckets = 256;
 
 bool Requests::grow() noexcept {
     return guarded([&] {
-        if (count_ * buckets_for_each_request >= mask_) {
+        if (++records_ * buckets_for_each_request >= mask_) {
             const std::size_t size = std::max(fewest_buckets, (mask_ + 1) * 4);
-            const std::span old(std::exchange(buckets_, new Request* [size] {}), mask_ + 1);
+            const std::span old(std::exchange(
+                                    buckets_, new Request* [size] {}),
+                                mask_ + 1);
             mask_ = size - 1;
             for (Request* chain : old)
                 while (chain != nullptr) {
@@ -46,13 +49,14 @@ bool Requests::grow() noexcept {
     });
 }
 
-std::unordered_set<const Comm*> Requests::communicators() {
-    const Lock lock(*this);
-    std::unordered_set<const Comm*> referenced;
-    for (const Request* chain : std::span(buckets_, mask_ + 1))
-        for (; chain != nullptr; chain = chain->next)
-            referenced.insert(chain->comm);
-    return referenced;
+void Requests::for_each(const std::function<void(const Request&)>& visit) noexcept {
+    locked([&](auto /*concurrent*/) {
+        guarded([&] {
+            for (const Request* chain : std::span(buckets_, mask_ + 1))
+                for (; chain != nullptr; chain = chain->next)
+                    visit(*chain);
+        });
+    });
 }
 
 } // namespace mpitap::mpi

@@ -3,8 +3,8 @@
 
 #include "framework/mpi/adapter/communicators.hpp"
 
+#include <functional>
 #include <sched.h>
-#include <unordered_set>
 
 namespace mpitap::mpi {
 
@@ -26,19 +26,27 @@ constexpr std::string_view words_of(Operation /*tag*/) {
            "buffered_send,partitioned_send,collective,other";
 }
 
+/// Whether it waits in the library's queue of posted receives.
+constexpr bool is_posted(Operation operation) {
+    return operation <= Operation::exchange;
+}
+
+/// What every request needs fills the first cache line.
 struct Request {
     std::int64_t handle;
     runtime::CallSite* origin; ///< The call that started it.
-    Comm* comm;
     Request* next;
-    std::uint64_t serial;
+    std::int64_t communicator;
+    Comm* comm; ///< Null if no module will need it.
     SiteId site;
-    std::int32_t communicator;
     std::int32_t peer;
     std::int32_t tag; ///< For a collective operation, its number on the communicator.
     Operation operation;
     bool active;
     bool persistent;
+    bool unused; ///< Lets the three before it be set by one store.
+
+    std::uint64_t serial; ///< Only under MPI_THREAD_MULTIPLE.
     // What a persistent request moves each time.
     std::int64_t bytes_sent;
     std::int64_t bytes_received;
@@ -47,9 +55,10 @@ struct Request {
 /// What the program asked for, without the bookkeeping.
 struct Pending {
     Operation operation;
-    Comm* comm = &communicators::unknown;
-    std::int32_t peer = unknown32;
+    std::int64_t communicator = unknown; ///< Its handle.
+    std::int32_t rank = unknown32;       ///< In the communicator.
     std::int32_t tag = unknown32;
+    Comm* comm = nullptr;
 };
 
 /// Matched messages and split reads are kept here too, under keys that no request can have.
@@ -67,87 +76,97 @@ public:
     /// before we hear of it. So a call notes the horizon first, and ignores later requests.
     std::uint64_t horizon() const { return serial_.load(std::memory_order_relaxed); }
 
-    bool empty() const { return count_.load(std::memory_order_relaxed) == 0; }
-    bool concurrent() const { return concurrent_; }
     void allow_concurrent_use() { concurrent_ = true; }
 
-    /// `finish` may adjust the new record, which is active and not persistent.
-    template <class Finish>
     [[gnu::always_inline]] void add(std::int64_t handle, runtime::CallSite& origin,
-                                    const Pending& pending, Finish finish) {
-        const Lock lock(*this);
-        if (unused_ == nullptr && !grow()) [[unlikely]]
-            return;
-        Request& request = *std::exchange(unused_, unused_->next);
-        Request*& bucket = bucket_of(handle);
-        request.handle = handle;
-        request.origin = &origin;
-        request.comm = pending.comm;
-        request.next = std::exchange(bucket, &request);
-        request.serial = step(serial_, 1);
-        request.site = origin.id;
-        request.communicator = pending.comm->slot;
-        request.peer = pending.peer;
-        request.tag = pending.tag;
-        request.operation = pending.operation;
-        request.persistent = false;
-        request.active = true;
-        finish(request);
-        step(count_, 1);
+                                    const Pending& pending) {
+        add(handle, origin, pending, [](Request&) {});
     }
 
-    /// Shows the request, if there is one, to `visit`, which returns whether to keep it.
-    template <class Visit>
-    [[gnu::always_inline]] void update(std::int64_t handle, std::uint64_t horizon, Visit visit) {
-        const Lock lock(*this);
-        Request** link = &bucket_of(handle);
-        while (*link != nullptr && ((*link)->handle != handle || (*link)->serial > horizon))
-            link = &(*link)->next;
-        Request* request = *link;
-        if (request == nullptr || visit(*request))
-            return;
-        request->active = false;
-        *link = std::exchange(request->next, unused_);
-        unused_ = request;
-        step(count_, -1);
+    /// `adjust` may change the new record, which is active and not persistent.
+    [[gnu::always_inline]] void add(std::int64_t handle, runtime::CallSite& origin,
+                                    const Pending& pending, auto adjust) {
+        locked([&](auto concurrent) __attribute__((always_inline)) {
+            if (unused_ == nullptr && !grow()) [[unlikely]]
+                return;
+            Request& request = *std::exchange(unused_, unused_->next);
+            request.next = std::exchange(bucket_of(handle), &request);
+            request.handle = handle;
+            request.origin = &origin;
+            request.comm = pending.comm;
+            request.site = origin.id;
+            request.communicator = pending.communicator;
+            request.peer = pending.rank;
+            request.tag = pending.tag;
+            request.operation = pending.operation;
+            request.active = true;
+            request.persistent = request.unused = false;
+            if constexpr (concurrent)
+                serial_.store(request.serial = horizon() + 1, std::memory_order_relaxed);
+            adjust(request);
+            if (request.active && is_posted(pending.operation))
+                count_posted(1);
+        });
     }
 
-    /// Those that some request still refers to.
-    std::unordered_set<const Comm*> communicators();
+    /// Shows the request, if there is one, to `visit`, which returns whether to keep it. `visit`
+    /// must not call MPI.
+    [[gnu::always_inline]] void update(std::int64_t handle, std::uint64_t horizon, auto visit) {
+        update_each(
+            1, horizon, [&](int) { return handle; },
+            [&](int, Request& request) __attribute__((always_inline)) { return visit(request); });
+    }
+
+    /// The same for `handle_at(i)`, for each `i` below `count`.
+    [[gnu::always_inline]] void update_each(int count, std::uint64_t horizon, auto handle_at,
+                                            auto visit) {
+        locked([&](auto concurrent) __attribute__((always_inline)) {
+            for (int i = 0; i < count; ++i) {
+                const std::int64_t handle = handle_at(i);
+                Request** link = &bucket_of(handle);
+                Request* request = nullptr;
+                while ((request = *link) != nullptr &&
+                       (request->handle != handle || (concurrent && request->serial > horizon)))
+                    [[unlikely]] link = &request->next;
+                if (request != nullptr && !visit(i, *request)) [[likely]] {
+                    request->active = false;
+                    *link = std::exchange(request->next, unused_);
+                    unused_ = request;
+                }
+            }
+        });
+    }
+
+    /// How many receives the program has posted and not seen end.
+    std::int64_t posted() const { return posted_.load(std::memory_order_relaxed); }
+    /// Only from a `visit`, which holds the lock.
+    void count_posted(int change) { posted_.store(posted() + change, std::memory_order_relaxed); }
+
+    /// Shows every request to `visit`, which must not call MPI.
+    void for_each(const std::function<void(const Request&)>& visit) noexcept;
 
 private:
-    class Lock {
-    public:
-        explicit Lock(Requests& owner) : flag_(owner.concurrent_ ? &owner.locked_ : nullptr) {
-            while (flag_ != nullptr && flag_->exchange(true, std::memory_order_acquire))
-                sched_yield();
-        }
-        ~Lock() {
-            if (flag_ != nullptr)
-                flag_->store(false, std::memory_order_release);
-        }
-
-    private:
-        std::atomic<bool>* flag_;
-    };
-
-    /// Written under the lock and read without it, so no atomic addition is needed.
-    static std::uint64_t step(std::atomic<std::uint64_t>& counter, int by) {
-        const std::uint64_t value = counter.load(std::memory_order_relaxed) + by;
-        counter.store(value, std::memory_order_relaxed);
-        return value;
+    /// `action` is compiled twice, so that a program without threads pays one test for them.
+    [[gnu::always_inline]] void locked(auto action) {
+        if (!concurrent_) [[likely]]
+            return action(std::false_type{});
+        while (locked_.exchange(true, std::memory_order_acquire))
+            [[unlikely]] sched_yield();
+        action(std::true_type{});
+        locked_.store(false, std::memory_order_release);
     }
 
     Request*& bucket_of(std::int64_t handle) {
         return buckets_[runtime::scatter(static_cast<std::uint64_t>(handle)) & mask_];
     }
-    bool grow() noexcept;
+    [[gnu::cold]] bool grow() noexcept;
 
     Request** buckets_ = &no_bucket_;
     std::size_t mask_ = 0;
     Request* unused_ = nullptr;
     std::atomic<std::uint64_t> serial_ = 0;
-    std::atomic<std::uint64_t> count_ = 0;
+    std::atomic<std::int64_t> posted_ = 0;
+    std::size_t records_ = 0;
     bool concurrent_ = false;
     std::atomic<bool> locked_ = false;
     Request* no_bucket_ = nullptr;

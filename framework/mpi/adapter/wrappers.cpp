@@ -1,4 +1,5 @@
 // A wrapper for every function in this ABI's mpi.h, from its prototype and its line in calls.txt.
+#include "framework/mpi/adapter/detour.hpp"
 #include "framework/mpi/adapter/meanings/file.hpp"
 #include "framework/mpi/adapter/meanings/rma.hpp"
 #include "framework/mpi/adapter/meanings/simple.hpp"
@@ -11,17 +12,33 @@ struct Wrapper;
 
 template <int Number, class What, class Result, class... Arguments>
 struct Wrapper<Number, What, Result(Arguments...)> {
+    /// Calls nothing before the library: whatever needs more leaves by the detour, and returns.
     static Result wrapper(Arguments... arguments) {
-        const Route way = route(__builtin_return_address(0), Number, Number);
-        if (way.site == nullptr) [[unlikely]] {
-            const Result result = reinterpret_cast<Result (*)(Arguments...)>(way.next)(arguments...);
-            What::after_foreign(arguments...);
-            // Never a tail call: if a tool hands the call back, it must be seen to come from here.
-            asm volatile("");
-            return result;
+        runtime::Thread& thread = *runtime::Thread::current;
+        const std::uint64_t key = thread.key_of(__builtin_return_address(0), Number);
+        runtime::CallSite* site = thread.sites.find(key);
+        if (site == nullptr) [[unlikely]] {
+            site = thread.handed;
+            if (site == nullptr || runtime::SiteKey::function(site->key) != Number ||
+                (site->clock != nullptr && site->now->waiting != Waiting::entering))
+                return take_detour(key, arguments...);
+            thread.handed = nullptr;
         }
-        Call call(*way.site);
+        runtime::CurrentCall& now = *site->now;
+        if (now.waiting == Waiting::outside) [[likely]] {
+            now.entered_at.ticks = static_cast<std::int64_t>(__rdtsc());
+            if (site->enter_is_due(now.entered_at.ticks)) [[unlikely]]
+                return take_detour((thread.handed = site)->key, arguments...);
+        } else if (now.waiting != Waiting::entering) {
+            return take_detour((thread.handed = site)->key, arguments...);
+        }
+        Call call(*site, now);
         return static_cast<Result>(What::run(call, arguments...));
+    }
+
+    MPITAP_INLINE static Result take_detour(std::uint64_t key, Arguments... arguments) {
+        return reinterpret_cast<Result (*)(double, Arguments...)>(detour)(
+            std::bit_cast<double>(key), arguments...);
     }
 };
 
@@ -32,8 +49,12 @@ struct Wrapper<Number, What, int(int, ...)>
 
 template <int Number, class Signature, class What>
 Function describe(Kind kind) {
-    return {kind, reinterpret_cast<void*>(&Wrapper<Number, What, Signature>::wrapper), What::plain,
-            What::waiting, What::essential};
+    return {kind,
+            reinterpret_cast<void*>(&Wrapper<Number, What, Signature>::wrapper),
+            What::plain,
+            What::waiting,
+            What::essential,
+            What::changed_type};
 }
 
 } // namespace

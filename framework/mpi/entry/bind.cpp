@@ -80,8 +80,8 @@ const Adapter* open_adapter() {
     }
     const LoadedObject mpi = *LoadedObject::containing(entry_library.mpi);
     std::array<char, std::size_t{2} * PATH_MAX> reason{};
-    (void)std::snprintf(reason.data(), reason.size(),
-                        "%s has neither MPICH's ABI nor Open MPI's", mpi.path());
+    (void)std::snprintf(reason.data(), reason.size(), "%s has neither MPICH's ABI nor Open MPI's",
+                        mpi.path());
     for (const Family& family : families) {
         if (mpi.symbol(family.symbol) == nullptr)
             continue;

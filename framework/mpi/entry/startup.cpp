@@ -39,7 +39,11 @@ void follow_tool(const LoadedObject& tool, const LoadedObject& self) {
         const char* name = import.name + 1;
         if (std::strncmp(import.name, "PMPI", 4) != 0 && std::strncmp(import.name, "pmpi", 4) != 0)
             return;
-        if (void* stub = self.definition(name); stub != nullptr && tool.symbol(name) != nullptr)
+        // A tool's MPI_Init may ask for threads of its own.
+        const bool wraps =
+            tool.symbol(name) != nullptr ||
+            (std::strcmp(name, "MPI_Init_thread") == 0 && tool.symbol("MPI_Init") != nullptr);
+        if (void* stub = self.definition(name); stub != nullptr && wraps)
             found_tool_ahead |= tool.store(import.slot, stub);
     });
 }
@@ -82,7 +86,8 @@ void* mpitap_resolve(int stub) {
     bool mpi_loaded = false;
     LoadedObject::for_each([&](const LoadedObject& object) {
         mpi_loaded |= is_mpi_library(object);
-        void* found = is_this_library(object) ? nullptr : object.definition(stubs[stub].name.data());
+        void* found =
+            is_this_library(object) ? nullptr : object.definition(stubs[stub].name.data());
         if (found != nullptr && definitions++ == 0)
             first = found;
     });

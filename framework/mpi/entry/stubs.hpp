@@ -14,7 +14,8 @@ struct StubCode {
     std::array<char, 16> resolver;
 };
 
-inline constexpr Stub stubs[] = { // NOLINT(modernize-avoid-c-arrays): too long for deduction.
+inline constexpr Stub stubs[] = {
+    // NOLINT(modernize-avoid-c-arrays): too long for deduction.
 #define MPITAP_STUB(name, function) {{#name}, function},
 #include "stubs.def"
 #undef MPITAP_STUB

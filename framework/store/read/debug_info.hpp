@@ -13,7 +13,7 @@ namespace mpitap::store {
 
 /// Empty and zero where nothing is known.
 struct Location {
-    std::string symbol{}; ///< Demangled.
+    std::string symbol{};     ///< Demangled.
     std::uint64_t offset = 0; ///< From the symbol.
     std::string file{};
     int line = 0;

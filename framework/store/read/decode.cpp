@@ -105,7 +105,7 @@ void Decoder::add_rows(const RankFile::Rows& table, std::size_t index, Sheet& sh
 
 void Decoder::add_buckets(const Column& histogram, const char* row, const Sheet::Row& keys,
                           Sheet& sheet) const {
-    const auto buckets = load<SizeHistogram>(row + histogram.offset).buckets;
+    const auto buckets = load<SizeHistogram>(row + histogram.offset).buckets();
     const auto lower_bound = [&](std::size_t bucket) -> Value {
         const std::int64_t steps = (std::int64_t{1} << bucket) / 2;
         if (bucket == buckets.size())

@@ -73,8 +73,9 @@ void StoredRun::note_missing_ranks() {
         notes_.push_back(fmt::format("there is no record of {} of {}", wording::ranks(missing),
                                      wording::count(static_cast<std::size_t>(size), "rank")));
     if (!incomplete.empty())
-        notes_.push_back(fmt::format("the figures of {} are incomplete: new rows could not be stored",
-                                     wording::ranks(incomplete)));
+        notes_.push_back(
+            fmt::format("the figures of {} are incomplete: new rows could not be stored",
+                        wording::ranks(incomplete)));
 }
 
 void StoredRun::add_stored_tables() {

@@ -11,33 +11,33 @@ namespace mpitap::mpi {
 enum class Form : std::size_t { blocking, nonblocking, persistent };
 
 inline Pending pending_collective(Comm& comm) {
-    return {Operation::collective, &comm, unknown32, static_cast<std::int32_t>(comm.row->collectives)};
+    return {Operation::collective, comm.row->handle, unknown32,
+            static_cast<std::int32_t>(comm.row->collectives)};
 }
 
 template <class Shape, Form How>
 struct Collect : Meaning {
     MPITAP_INLINE static int run(Call& call, auto... arguments) {
         MPI_Comm handle = from_end<static_cast<std::size_t>(How)>(arguments...);
-        Comm& found = communicators::find(handle);
-        call.enter_collective(found);
+        call.now.communicator = bits_of(handle);
         const int result = call.invoke(
             How == Form::nonblocking ? Waiting::nothing : Waiting::collective, arguments...);
         if (result != MPI_SUCCESS) [[unlikely]]
             return call.finish(result);
-        Comm& comm = confirmed(found, handle);
-        if (&comm != &found) [[unlikely]]
-            call.enter_collective(comm);
+        Comm& comm = communicators::of(handle);
+        comm.count_collective(call.site.id);
         if (&comm == &communicators::unknown) [[unlikely]]
             return call.finish(result);
 
         const auto [sent, received] = Shape::of({comm, handle}, arguments...);
         if constexpr (How == Form::persistent) {
             // Started in any order, so they have no number on the communicator.
-            record_persistent(call, bits_of(*from_end(arguments...)), {Operation::collective, &comm},
+            record_persistent(call, bits_of(*from_end(arguments...)),
+                              {Operation::collective, bits_of(handle), unknown32, unknown32, &comm},
                               sent, received);
         } else {
-            call.leave.bytes_sent = sent;
-            call.leave.bytes_received = received;
+            call.bytes_sent = sent;
+            call.bytes_received = received;
             if (call.site.wants<Collective>())
                 call.site.emit(Collective{&comm, sent, received});
             if constexpr (How == Form::nonblocking)
@@ -50,11 +50,13 @@ struct Collect : Meaning {
 /// Runs a call that is collective over `parent`, then gives `on_success` the parent's record.
 inline int collectively(Call& call, Waiting waiting, MPI_Comm parent, auto on_success,
                         auto... arguments) {
-    Comm& found = communicators::find(parent);
-    call.enter_collective(found);
+    call.now.communicator = bits_of(parent);
     const int result = call.invoke(waiting, arguments...);
-    if (result == MPI_SUCCESS)
-        on_success(confirmed(found, parent));
+    if (result == MPI_SUCCESS) {
+        Comm& comm = communicators::of(parent);
+        comm.count_collective(call.site.id);
+        on_success(comm);
+    }
     return call.finish(result);
 }
 
@@ -91,13 +93,15 @@ struct DeriveByTag : Meaning {
 
 private:
     static std::uint64_t number_of(int tag) { return static_cast<std::uint64_t>(tag); }
-    static std::uint64_t number_of(const char* tag) { return store::hash(tag != nullptr ? tag : ""); }
+    static std::uint64_t number_of(const char* tag) {
+        return store::hash(tag != nullptr ? tag : "");
+    }
 };
 
 struct FreeCommunicator : Meaning {
     static int run(Call& call, MPI_Comm* handle) {
         MPI_Comm before = handle != nullptr ? *handle : MPI_Comm{};
-        Comm& comm = communicators::find(before);
+        Comm* comm = communicators::by_handle.find(bits_of(before));
         const int result = call.invoke(Waiting::other, handle);
         if (result == MPI_SUCCESS)
             communicators::remove(communicators::by_handle, bits_of(before), comm);
@@ -112,9 +116,9 @@ struct Rename : Meaning {
         if (result != MPI_SUCCESS)
             return call.finish(result);
         if constexpr (Window)
-            communicators::rename(communicators::adopt_window(handle), name);
+            communicators::rename(communicators::of_window(handle), name);
         else
-            communicators::rename(communicators::adopt(handle), name);
+            communicators::rename(communicators::of(handle), name);
         return call.finish(result);
     }
 };

@@ -5,43 +5,58 @@
 
 namespace mpitap::mpi {
 
-/// The request under `handle` is over. `status` is null if nothing is known to have arrived.
-MPITAP_INLINE void complete(const Call& call, std::int64_t handle, std::uint64_t horizon,
-                            const MPI_Status* status, bool freed = false) {
-    runtime::CallSite* origin = nullptr;
-    Pending ended{Operation::other};
-    std::int64_t whole = 0;
-    requests.update(handle, horizon, [&](Request& request) {
-        if (std::exchange(request.active, false) && request.operation < Operation::send) {
-            origin = request.origin;
-            ended = {request.operation, request.comm, request.peer};
-            whole = request.bytes_received;
-        }
-        return request.persistent && !freed;
-    });
-    if (origin != nullptr && origin->thread != call.thread.number) [[unlikely]]
-        origin = own_twin(*origin);
-    if (origin == nullptr)
+/// Tells the site that started a request what it brought, in every case but the commonest.
+[[gnu::noinline]] inline void deliver(const runtime::CurrentCall& now, const Request& request,
+                                      const MPI_Status* status) {
+    if (is_posted(request.operation))
+        requests.count_posted(-1);
+    runtime::CallSite* origin = request.origin;
+    if (origin->now != &now && (origin = own_twin(*origin)) == nullptr)
         return;
-
-    if (ended.operation >= Operation::partitioned_receive) [[unlikely]] {
-        if (status != nullptr)
-            origin->emit(Arrival{ended.operation == Operation::read ? abi::bytes_in(*status) : whole});
-        return;
-    }
-    if (status != nullptr && !abi::cancelled(*status)) [[likely]]
-        origin->emit(Arrival{abi::bytes_in(*status)});
-    else
+    const bool unreported = request.operation == Operation::partitioned_receive ||
+                            (request.operation == Operation::exchange && !abi::reports_exchanges);
+    const bool is_message = !unreported && request.operation != Operation::read;
+    if (status != nullptr && is_message && abi::cancelled(*status))
         status = nullptr;
-    record_receive(*origin, *ended.comm, status,
-                   ended.operation != Operation::matched_receive ? ended.peer : no_peer);
+    if (status != nullptr) {
+        const std::int64_t bytes = unreported ? request.bytes_received : abi::bytes_in(*status);
+        origin->count_arrival(bytes);
+        origin->emit(Arrival{bytes});
+    }
+    if (is_message && request.comm != nullptr && origin->wants<Receive>())
+        emit_receive(*origin, *request.comm, status);
+}
+
+/// `status` is null if nothing is known to have arrived. Returns whether the request lives on.
+MPITAP_INLINE bool end(const runtime::CurrentCall& now, Request& request,
+                       const MPI_Status* status) {
+    if (request.operation < Operation::send && request.active) [[likely]] {
+        runtime::CallSite& origin = *request.origin;
+        if (request.operation == Operation::receive && origin.now == &now && status != nullptr &&
+            !abi::cancelled(*status) && !origin.completion_is_observed()) [[likely]] {
+            requests.count_posted(-1);
+            origin.count_arrival(abi::bytes_in(*status));
+        } else {
+            deliver(now, request, status);
+        }
+    }
+    request.active = false;
+    return request.persistent;
+}
+
+MPITAP_INLINE void complete(const runtime::CurrentCall& now, std::int64_t handle,
+                            std::uint64_t horizon, const MPI_Status* status, bool freed = false) {
+    requests.update(
+        handle, horizon, [&](Request & request) __attribute__((always_inline)) {
+            return end(now, request, status) && !freed;
+        });
 }
 
 /// The requests given to one call, kept from before it overwrites them.
 class Awaited {
 public:
     MPITAP_INLINE Awaited(Call& call, int count, const MPI_Request* list)
-        : call_(call), horizon_(requests.horizon()), count_(count), list_(list),
+        : now_(call.now), horizon_(requests.horizon()), count_(count), list_(list),
           handles_(call.keep_handles(count, list)) {}
 
     /// The program's statuses, or ours if it has none and we need them.
@@ -49,7 +64,8 @@ public:
         static_assert(sizeof(MPI_Status) <= runtime::Thread::Workspace::status_size &&
                       alignof(MPI_Status) <= 8);
         return given == MPI_STATUSES_IGNORE && handles_ != nullptr
-                   ? reinterpret_cast<MPI_Status*>(call_.thread.workspace.statuses.data())
+                   ? reinterpret_cast<MPI_Status*>(
+                         runtime::Thread::current->workspace.statuses.data())
                    : given;
     }
 
@@ -57,39 +73,50 @@ public:
     bool tracked() const { return handles_ != nullptr; }
 
     MPITAP_INLINE void completed(int index, const MPI_Status* status) const {
-        if (!abi::is_placeholder(handle_from<MPI_Request>(handles_[index])))
-            complete(call_, handles_[index], horizon_, status);
+        completed(1, &index, status);
     }
 
-    /// After MPI_ERR_IN_STATUS each status says what became of its request.
-    MPITAP_INLINE void completed(int index, const MPI_Status& status, int result) const {
-        if (result == MPI_SUCCESS || status.MPI_ERROR == MPI_SUCCESS) [[likely]]
-            completed(index, &status);
-        else if (status.MPI_ERROR != MPI_ERR_PENDING)
-            completed(index, nullptr);
+    /// The `count` requests at `indices`, or the first `count`, have these statuses.
+    MPITAP_INLINE void completed(int count, const int* indices, const MPI_Status* statuses) const {
+        requests.update_each(
+            count, horizon_, [&](int i) { return handles_[indices != nullptr ? indices[i] : i]; },
+            [&](int i, Request& request) __attribute__((always_inline)) {
+                if (statuses == nullptr)
+                    __builtin_unreachable();
+                return end(now_, request, &statuses[i]);
+            });
     }
 
-    /// After any other error, only a handle that the library reset is known to be over.
-    void failed() const {
-        for (int i = 0; i < count_; ++i)
-            if (bits_of(list_[i]) != handles_[i])
-                completed(i, nullptr);
+    /// After an error. If it is MPI_ERR_IN_STATUS, each status says what became of its request;
+    /// otherwise only a handle that the library reset is known to be over.
+    MPITAP_INLINE void failed(int result, const int* count = nullptr, const int* indices = nullptr,
+                              const MPI_Status* statuses = nullptr) const {
+        sort_out(*this, result, count != nullptr ? *count : 0, indices, statuses);
     }
 
 private:
-    const Call& call_;
+    /// By value, so that the caller's objects can stay in registers.
+    [[gnu::cold, gnu::noinline]] static void sort_out(Awaited before, int result, int count,
+                                                      const int* indices,
+                                                      const MPI_Status* statuses) {
+        int error_class = result;
+        MPITAP_PMPI(Error_class)(result, &error_class);
+        const bool told = statuses != nullptr && error_class == MPI_ERR_IN_STATUS;
+        for (int i = 0; i < (told ? count : before.count_); ++i) {
+            const int index = told && indices != nullptr ? indices[i] : i;
+            if (told ? statuses[i].MPI_ERROR != MPI_ERR_PENDING
+                     : bits_of(before.list_[i]) != before.handles_[i])
+                complete(before.now_, before.handles_[index], before.horizon_,
+                         told && statuses[i].MPI_ERROR == MPI_SUCCESS ? &statuses[i] : nullptr);
+        }
+    }
+
+    const runtime::CurrentCall& now_;
     std::uint64_t horizon_;
     int count_;
     const MPI_Request* list_;
     const std::int64_t* handles_;
 };
-
-inline bool has_statuses(int result) {
-    int error_class = result;
-    if (result != MPI_SUCCESS) [[unlikely]]
-        MPITAP_PMPI(Error_class)(result, &error_class);
-    return result == MPI_SUCCESS || error_class == MPI_ERR_IN_STATUS;
-}
 
 // A test has one more argument than its wait: the flag, just before the status.
 MPITAP_INLINE bool is_done(auto... flag) {
@@ -111,13 +138,14 @@ private:
     MPITAP_INLINE static int with(Call& call, MPI_Request* request, MPI_Status* given,
                                   Flag... flag) {
         const Awaited awaited(call, 1, request);
-        const Status status(given);
-        const int result = call.invoke(waiting_for<Waiting::all_requests, Flag...>, request,
-                                       flag..., status.get());
+        MPI_Status own;
+        MPI_Status* status = status_or(given, own);
+        const int result =
+            call.invoke(waiting_for<Waiting::all_requests, Flag...>, request, flag..., status);
         if (result != MPI_SUCCESS && awaited.tracked()) [[unlikely]]
-            awaited.failed();
+            awaited.failed(result);
         else if (awaited.tracked() && is_done(flag...))
-            awaited.completed(0, status.get());
+            awaited.completed(0, status);
         return call.finish(result);
     }
 };
@@ -137,13 +165,14 @@ private:
     MPITAP_INLINE static int with(Call& call, int count, MPI_Request* list, int* index,
                                   MPI_Status* given, Flag... flag) {
         const Awaited awaited(call, count, list);
-        const Status status(given);
+        MPI_Status own;
+        MPI_Status* status = status_or(given, own);
         const int result = call.invoke(waiting_for<Waiting::any_request, Flag...>, count, list,
-                                       index, flag..., status.get());
+                                       index, flag..., status);
         if (result != MPI_SUCCESS && awaited.tracked()) [[unlikely]]
-            awaited.failed();
+            awaited.failed(result);
         else if (awaited.tracked() && is_done(flag...) && *index != MPI_UNDEFINED)
-            awaited.completed(*index, status.get());
+            awaited.completed(*index, status);
         return call.finish(result);
     }
 };
@@ -167,11 +196,10 @@ private:
                                        flag..., statuses);
         if (!awaited.tracked())
             return call.finish(result);
-        if (has_statuses(result) && is_done(flag...))
-            for (int i = 0; i < count; ++i)
-                awaited.completed(i, statuses[i], result);
-        else if (result != MPI_SUCCESS)
-            awaited.failed();
+        if (result != MPI_SUCCESS) [[unlikely]]
+            awaited.failed(result, &count, nullptr, statuses);
+        else if (is_done(flag...))
+            awaited.completed(count, nullptr, statuses);
         return call.finish(result);
     }
 };
@@ -185,11 +213,10 @@ struct CompleteSome : Meaning {
         const int result = call.invoke(Awaiting, count, list, done, indices, statuses);
         if (!awaited.tracked())
             return call.finish(result);
-        if (has_statuses(result))
-            for (int i = 0; *done != MPI_UNDEFINED && i < *done; ++i)
-                awaited.completed(indices[i], statuses[i], result);
-        else
-            awaited.failed();
+        if (result != MPI_SUCCESS) [[unlikely]]
+            awaited.failed(result, done, indices, statuses);
+        else if (*done != MPI_UNDEFINED)
+            awaited.completed(*done, indices, statuses);
         return call.finish(result);
     }
 };
@@ -198,10 +225,11 @@ struct CompleteSome : Meaning {
 struct Peek : Meaning {
     static int run(Call& call, MPI_Request request, int* flag, MPI_Status* given) {
         const Awaited awaited(call, 1, &request);
-        const Status status(given);
-        const int result = call.invoke(Waiting::poll, request, flag, status.get());
+        MPI_Status own;
+        MPI_Status* status = status_or(given, own);
+        const int result = call.invoke(Waiting::poll, request, flag, status);
         if (result == MPI_SUCCESS && awaited.tracked() && is_done(flag))
-            awaited.completed(0, status.get());
+            awaited.completed(0, status);
         return call.finish(result);
     }
 };
@@ -212,7 +240,7 @@ struct FreeRequest : Meaning {
         const std::uint64_t horizon = requests.horizon();
         const int result = call.invoke(Waiting::nothing, request);
         if (result == MPI_SUCCESS)
-            complete(call, handle, horizon, nullptr, true);
+            complete(call.now, handle, horizon, nullptr, true);
         return call.finish(result);
     }
 };

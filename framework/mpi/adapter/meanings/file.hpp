@@ -20,7 +20,7 @@ struct WriteFile : Meaning {
         const int result = call.invoke(Waiting::other, arguments...);
         if (result != MPI_SUCCESS)
             return call.finish(result);
-        call.leave.bytes_sent =
+        call.bytes_sent =
             datatypes::bytes(nth<CountIndex>(arguments...), nth<CountIndex + 1>(arguments...));
         if constexpr (ends_in_request<Arguments...>)
             call.track(*from_end(arguments...), {Operation::other});
@@ -29,10 +29,11 @@ struct WriteFile : Meaning {
 };
 
 /// Calls the library with its last argument, a status, replaced by `status`.
-inline int invoke_with_status(Call& call, const Status& status, auto... arguments) {
+inline int invoke_with_status(Call& call, MPI_Status* status, auto... arguments) {
     return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
-        return call.invoke(Waiting::other, nth<Index>(arguments...)..., status.get());
-    }(std::make_index_sequence<sizeof...(arguments) - 1>{});
+        return call.invoke(Waiting::other, nth<Index>(arguments...)..., status);
+    }
+    (std::make_index_sequence<sizeof...(arguments) - 1>{});
 }
 
 /// A read may fall short, so only its status tells its size.
@@ -40,10 +41,11 @@ struct ReadFile : Meaning {
     template <class... Rest>
     static int run(Call& call, MPI_File file, Rest... rest) {
         if constexpr (std::is_same_v<decltype(from_end(rest...)), MPI_Status*>) {
-            const Status status(from_end(rest...));
+            MPI_Status own;
+            MPI_Status* status = status_or(from_end(rest...), own);
             const int result = invoke_with_status(call, status, file, rest...);
             if (result == MPI_SUCCESS)
-                call.leave.bytes_received = abi::bytes_in(*status.get());
+                call.bytes_received = abi::bytes_in(*status);
             return call.finish(result);
         } else {
             const int result = call.invoke(Waiting::other, file, rest...);
@@ -52,7 +54,7 @@ struct ReadFile : Meaning {
             if constexpr (ends_in_request<Rest...>)
                 call.track(*from_end(rest...), {Operation::read});
             else
-                requests.add(key_of_file(file), call.site, {Operation::read}, [](Request&) {});
+                requests.add(key_of_file(file), call.site, {Operation::read});
             return call.finish(result);
         }
     }
@@ -61,10 +63,11 @@ struct ReadFile : Meaning {
 /// The second half of a split collective read.
 struct EndRead : Meaning {
     static int run(Call& call, MPI_File file, void* buffer, MPI_Status* given) {
-        const Status status(given);
-        const int result = call.invoke(Waiting::other, file, buffer, status.get());
-        complete(call, key_of_file(file), requests.horizon(),
-                 result == MPI_SUCCESS ? status.get() : nullptr);
+        MPI_Status own;
+        MPI_Status* status = status_or(given, own);
+        const int result = call.invoke(Waiting::other, file, buffer, status);
+        complete(call.now, key_of_file(file), requests.horizon(),
+                 result == MPI_SUCCESS ? status : nullptr);
         return call.finish(result);
     }
 };

@@ -33,10 +33,9 @@ private:
                        int rank, int tag, MPI_Comm comm, auto... rest) {
         if (rank == MPI_PROC_NULL)
             return;
-        Envelope other(comm, rank, tag);
-        other.confirm();
+        const Envelope other{comm, rank, tag};
         const std::int64_t bytes = datatypes::bytes(partitions * count, type);
-        record_persistent(call, bits_of(*from_end(rest...)), other.pending(What),
+        record_persistent(call, bits_of(*from_end(rest...)), other.resolved(What),
                           What >= Operation::send ? bytes : 0, What < Operation::send ? bytes : 0);
     }
 };
@@ -68,7 +67,10 @@ private:
             request.origin = &call.site;
             request.site = call.site.id;
             request.active = true;
-            started = {request.operation, request.comm, request.peer, request.tag};
+            started = {request.operation, request.communicator, request.peer, request.tag,
+                       request.comm};
+            if (is_posted(request.operation))
+                requests.count_posted(1);
             sent = request.bytes_sent;
             received = request.bytes_received;
             return before == after;
@@ -80,15 +82,14 @@ private:
             requests.update(after, requests.horizon(),
                             [](Request& request) { return request.active = true; });
         }
-        call.leave.bytes_sent += sent;
+        call.bytes_sent += sent;
         if (started.operation == Operation::collective) {
-            call.leave.bytes_received += received;
+            call.bytes_received += received;
             call.site.emit(Collective{started.comm, sent, received});
         } else if (started.operation >= Operation::send) {
-            call.site.emit(Send{{started.comm, started.peer, started.tag, sent},
-                                started.operation == Operation::synchronous_send});
-        } else if (started.operation == Operation::receive) {
-            record_post(call, started);
+            emit_send(call.site, started, sent);
+        } else if (is_posted(started.operation) && call.site.post_is_due(requests.posted())) {
+            emit_post(call.site, *started.comm, started.rank, started.tag, requests.posted());
         }
     }
 };

@@ -5,125 +5,105 @@
 
 namespace mpitap::mpi {
 
-/// The other end of a send or a receive.
+/// The other end of a send or a receive, as the program names it.
 struct Envelope {
-    MPITAP_INLINE Envelope(MPI_Comm comm_handle, int comm_rank, int given_tag)
-        : comm(&communicators::find(comm_handle)), peer(comm->peer(comm_rank)),
-          tag(given_tag != MPI_ANY_TAG ? given_tag : any_tag), handle(comm_handle),
-          rank(comm_rank) {}
-
-    /// After the call has succeeded.
-    MPITAP_INLINE void confirm() {
-        if (comm == &communicators::unknown) [[unlikely]] {
-            comm = &communicators::adopt(handle);
-            peer = comm->peer(rank);
-        }
-    }
-
     MPITAP_INLINE void show_as_destination(runtime::CurrentCall& now) const {
-        now.communicator = comm->slot;
-        now.destination = peer;
+        now.communicator = bits_of(comm);
+        now.destination = rank;
         now.send_tag = tag;
     }
     MPITAP_INLINE void show_as_source(runtime::CurrentCall& now) const {
-        now.communicator = comm->slot;
-        now.source = peer;
+        now.communicator = bits_of(comm);
+        now.source = rank;
         now.receive_tag = tag;
     }
-    Pending pending(Operation operation) const { return {operation, comm, peer, tag}; }
+    MPITAP_INLINE Pending pending(Operation operation) const {
+        return {operation, bits_of(comm), rank, tag};
+    }
+    /// With the communicator looked up, which is only possible after the call has succeeded.
+    MPITAP_INLINE Pending resolved(Operation operation) const {
+        return {operation, bits_of(comm), rank, tag, &communicators::of(comm)};
+    }
 
-    Comm* comm;
-    std::int32_t peer;
-    std::int32_t tag;
-    MPI_Comm handle;
+    MPI_Comm comm;
     int rank;
+    int tag;
 };
 
-MPITAP_INLINE void record_send(Call& call, Envelope& to, std::int64_t count, MPI_Datatype type,
-                               bool synchronous = false) {
-    if (to.peer == no_peer)
-        return;
-    to.confirm();
-    call.leave.bytes_sent = datatypes::bytes(count, type);
-    if (call.site.wants<Send>())
-        call.site.emit(Send{{to.comm, to.peer, to.tag, call.leave.bytes_sent}, synchronous});
+MPITAP_INLINE void emit_send(runtime::CallSite& site, const Pending& send, std::int64_t bytes) {
+    site.emit(Send{{send.comm, send.comm->world_rank(send.rank), send.tag, bytes},
+                   send.operation == Operation::synchronous_send});
 }
 
-MPITAP_INLINE void record_post(Call& call, const Pending& receive) {
-    if (call.site.wants<Post>())
-        call.site.emit(Post{receive.comm, receive.peer, receive.tag});
+MPITAP_INLINE void record_send(Call& call, const Envelope& to, std::int64_t count,
+                               MPI_Datatype type, Operation operation = Operation::send) {
+    call.bytes_sent = datatypes::bytes(count, type);
+    if (call.site.wants<Send>())
+        emit_send(call.site, to.resolved(operation), call.bytes_sent);
+}
+
+[[gnu::noinline]] inline void emit_post(runtime::CallSite& site, const Comm& comm, int rank,
+                                        int tag, std::int64_t depth) {
+    site.emit(Post{&comm, comm.peer(rank), tag != MPI_ANY_TAG ? tag : any_tag, depth});
+}
+
+MPITAP_INLINE void record_post(runtime::CallSite& site, const Envelope& from, std::int64_t depth) {
+    if (site.post_is_due(depth)) [[unlikely]]
+        emit_post(site, communicators::of(from.comm), from.rank, from.tag, depth);
 }
 
 /// `status` is null if nothing arrived.
-MPITAP_INLINE void record_receive(runtime::CallSite& site, const Comm& comm,
-                                  const MPI_Status* status, std::int32_t posted_peer) {
-    if (!site.wants<Receive>())
-        return;
+[[gnu::noinline]] inline void emit_receive(runtime::CallSite& site, const Comm& comm,
+                                           const MPI_Status* status) {
     if (status == nullptr)
-        site.emit(Receive{{&comm, no_peer, any_tag, 0}, posted_peer});
+        site.emit(Receive{{&comm, no_peer, any_tag, 0}});
     else
         site.emit(Receive{
-            {&comm, comm.peer(status->MPI_SOURCE), status->MPI_TAG, abi::bytes_in(*status)},
-            posted_peer});
+            {&comm, comm.peer(status->MPI_SOURCE), status->MPI_TAG, abi::bytes_in(*status)}});
 }
 
 /// Calls the library with `leading` and a status, as a receive from `from`.
-MPITAP_INLINE int receive_now(Call& call, Waiting waiting, Envelope from, MPI_Status* given,
+MPITAP_INLINE int receive_now(Call& call, Waiting waiting, const Envelope& from, MPI_Status* given,
                               auto... leading) {
     from.show_as_source(call.now);
-    if (from.peer == no_peer)
-        return call.invoke(waiting, leading..., given);
-    const bool posted = from.comm != &communicators::unknown;
-    if (posted)
-        record_post(call, from.pending(Operation::receive));
-    const Status status(given);
-    const int result = call.invoke(waiting, leading..., status.get());
-    if (result == MPI_SUCCESS) [[likely]] {
-        from.confirm();
-        call.leave.bytes_received = abi::bytes_in(*status.get());
+    MPI_Status own;
+    MPI_Status* status = status_or(given, own);
+    const int result = call.invoke(waiting, leading..., status);
+    if (result == MPI_SUCCESS && from.rank != MPI_PROC_NULL) [[likely]] {
+        call.bytes_received = abi::bytes_in(*status);
+        record_post(call.site, from, requests.posted() + 1);
+        if (call.site.wants<Receive>()) [[unlikely]]
+            emit_receive(call.site, communicators::of(from.comm), status);
     }
-    record_receive(call.site, *from.comm, result == MPI_SUCCESS ? status.get() : nullptr,
-                   posted ? from.peer : no_peer);
     return result;
 }
 
-MPITAP_INLINE void record_pending_receive(Call& call, Envelope& from, MPI_Request request,
-                                          Operation operation) {
-    if (from.peer == no_peer)
-        return;
-    from.confirm();
-    requests.add(bits_of(request), call.site, from.pending(operation), [](Request&) {});
-    record_post(call, from.pending(operation));
-}
-
-enum class Mode { standard, synchronous, buffered };
-
-template <Mode How>
+template <Operation What>
 struct SendNow : Meaning {
     MPITAP_INLINE static int run(Call& call, const void* buffer, auto count, MPI_Datatype type,
                                  int rank, int tag, MPI_Comm comm) {
-        Envelope to(comm, rank, tag);
+        const Envelope to{comm, rank, tag};
         to.show_as_destination(call.now);
-        const int result = call.invoke(How == Mode::buffered ? Waiting::nothing : Waiting::send,
-                                       buffer, count, type, rank, tag, comm);
-        if (result == MPI_SUCCESS) [[likely]]
-            record_send(call, to, count, type, How == Mode::synchronous);
+        const int result =
+            call.invoke(What == Operation::buffered_send ? Waiting::nothing : Waiting::send, buffer,
+                        count, type, rank, tag, comm);
+        if (result == MPI_SUCCESS && rank != MPI_PROC_NULL) [[likely]]
+            record_send(call, to, count, type, What);
         return call.finish(result);
     }
 };
 
-template <Mode How>
+template <Operation What>
 struct SendLater : Meaning {
     MPITAP_INLINE static int run(Call& call, const void* buffer, auto count, MPI_Datatype type,
                                  int rank, int tag, MPI_Comm comm, MPI_Request* request) {
         const int result =
             call.invoke(Waiting::nothing, buffer, count, type, rank, tag, comm, request);
         if (result == MPI_SUCCESS && rank != MPI_PROC_NULL) [[likely]] {
-            Envelope to(comm, rank, tag);
-            record_send(call, to, count, type, How == Mode::synchronous);
-            call.track(*request, to.pending(How == Mode::synchronous ? Operation::synchronous_send
-                                            : How == Mode::buffered  ? Operation::buffered_send
-                                                                     : Operation::send));
+            const Envelope to{comm, rank, tag};
+            record_send(call, to, count, type, What);
+            if (!abi::is_placeholder(*request))
+                requests.add(bits_of(*request), call.site, to.pending(What));
         }
         return call.finish(result);
     }
@@ -142,30 +122,54 @@ struct ReceiveLater : Meaning {
                                  int tag, MPI_Comm comm, MPI_Request* request) {
         const int result =
             call.invoke(Waiting::nothing, buffer, count, type, rank, tag, comm, request);
-        if (result == MPI_SUCCESS) [[likely]] {
-            Envelope from(comm, rank, tag);
-            record_pending_receive(call, from, *request, Operation::receive);
+        if (result == MPI_SUCCESS && rank != MPI_PROC_NULL) [[likely]] {
+            const Envelope from{comm, rank, tag};
+            Pending pending = from.pending(Operation::receive);
+            if (call.site.completion_is_observed()) [[unlikely]]
+                pending.comm = &communicators::of(comm);
+            requests.add(bits_of(*request), call.site, pending);
+            record_post(call.site, from, requests.posted());
         }
         return call.finish(result);
     }
 };
 
+/// A receive's buffer.
+struct Room {
+    std::int64_t count;
+    MPI_Datatype type;
+};
+
+inline void record_pending_exchange(Call& call, MPI_Request request, const Envelope& from,
+                                    Room room) {
+    static std::once_flag warned;
+    if (!abi::reports_exchanges)
+        std::call_once(warned, guarded<void (*)()>, [] {
+            process->warn("this MPI does not say what MPI_Isendrecv received, so its buffer's size "
+                          "is counted");
+        });
+    const std::int64_t bytes = datatypes::bytes(room.count, room.type);
+    requests.add(bits_of(request), call.site, from.resolved(Operation::exchange),
+                 [&](Request& record) { record.bytes_received = bytes; });
+    record_post(call.site, from, requests.posted());
+}
+
 /// `last` is a status or a request.
 template <class Last>
-MPITAP_INLINE int exchange(Call& call, Envelope to, Envelope from, std::int64_t count,
-                           MPI_Datatype type, Last last, auto... leading) {
+MPITAP_INLINE int exchange(Call& call, const Envelope& to, const Envelope& from, std::int64_t count,
+                           MPI_Datatype type, Room room, Last last, auto... leading) {
     int result = MPI_SUCCESS;
     if constexpr (ends_in_request<Last>) {
         result = call.invoke(Waiting::nothing, leading..., last);
-        if (result == MPI_SUCCESS && from.peer != no_peer)
-            record_pending_receive(call, from, *last, Operation::exchange);
-        else if (result == MPI_SUCCESS && to.peer != no_peer)
+        if (result == MPI_SUCCESS && from.rank != MPI_PROC_NULL)
+            record_pending_exchange(call, *last, from, room);
+        else if (result == MPI_SUCCESS && to.rank != MPI_PROC_NULL)
             call.track(*last, to.pending(Operation::send));
     } else {
         to.show_as_destination(call.now);
         result = receive_now(call, Waiting::exchange, from, last, leading...);
     }
-    if (result == MPI_SUCCESS)
+    if (result == MPI_SUCCESS && to.rank != MPI_PROC_NULL) [[likely]]
         record_send(call, to, count, type);
     return call.finish(result);
 }
@@ -176,8 +180,8 @@ struct Exchange : Meaning {
                                  MPI_Datatype in_type, int source, int receive_tag, MPI_Comm comm,
                                  auto* last) {
         return exchange(call, {comm, destination, send_tag}, {comm, source, receive_tag}, count,
-                        type, last, out, count, type, destination, send_tag, in, room, in_type,
-                        source, receive_tag, comm);
+                        type, {room, in_type}, last, out, count, type, destination, send_tag, in,
+                        room, in_type, source, receive_tag, comm);
     }
 };
 
@@ -186,26 +190,27 @@ struct ExchangeInPlace : Meaning {
                                  int destination, int send_tag, int source, int receive_tag,
                                  MPI_Comm comm, auto* last) {
         return exchange(call, {comm, destination, send_tag}, {comm, source, receive_tag}, count,
-                        type, last, buffer, count, type, destination, send_tag, source, receive_tag,
-                        comm);
+                        type, {count, type}, last, buffer, count, type, destination, send_tag,
+                        source, receive_tag, comm);
     }
 };
 
 /// A matched message's handle does not say which communicator its source is a rank of.
-inline void remember_message(Call& call, MPI_Message message, int rank, MPI_Comm comm) {
+inline void remember_message(runtime::CallSite& site, MPI_Message message, int rank,
+                             MPI_Comm comm) {
     if (rank != MPI_PROC_NULL)
-        requests.add(key_of_message(message), call.site,
-                     {Operation::matched_receive, &communicators::adopt(comm)},
+        requests.add(key_of_message(message), site,
+                     Envelope{comm, rank, MPI_ANY_TAG}.resolved(Operation::matched_receive),
                      [](Request& request) { request.active = false; });
 }
 
 struct Probe : Meaning {
     MPITAP_INLINE static int run(Call& call, int rank, int tag, MPI_Comm comm, auto... results) {
-        Envelope(comm, rank, tag).show_as_source(call.now);
+        Envelope{comm, rank, tag}.show_as_source(call.now);
         const int result = call.invoke(Waiting::receive, rank, tag, comm, results...);
         if constexpr (sizeof...(results) == 2)
             if (result == MPI_SUCCESS)
-                remember_message(call, *nth<0>(results...), rank, comm);
+                remember_message(call.site, *nth<0>(results...), rank, comm);
         return call.finish(result);
     }
 };
@@ -215,7 +220,7 @@ struct PollMatched : Meaning {
                                  MPI_Message* message, MPI_Status* status) {
         const int result = call.invoke(Waiting::poll, rank, tag, comm, found, message, status);
         if (result == MPI_SUCCESS && *found != 0)
-            remember_message(call, *message, rank, comm);
+            remember_message(call.site, *message, rank, comm);
         return call.finish(result);
     }
 };
@@ -233,15 +238,16 @@ struct ReceiveMatched : Meaning {
         if constexpr (ends_in_request<Last>) {
             const int result = call.invoke(Waiting::nothing, buffer, count, type, message, last);
             if (result == MPI_SUCCESS && comm != nullptr)
-                call.track(*last, {Operation::matched_receive, comm});
+                call.track(*last, {Operation::matched_receive, comm->row->handle, unknown32,
+                                   unknown32, comm});
             return call.finish(result);
         } else {
-            const Status status(last);
-            const int result =
-                call.invoke(Waiting::other, buffer, count, type, message, status.get());
+            MPI_Status own;
+            MPI_Status* status = status_or(last, own);
+            const int result = call.invoke(Waiting::other, buffer, count, type, message, status);
             if (result == MPI_SUCCESS && comm != nullptr) {
-                call.leave.bytes_received = abi::bytes_in(*status.get());
-                record_receive(call.site, *comm, status.get(), no_peer);
+                call.bytes_received = abi::bytes_in(*status);
+                emit_receive(call.site, *comm, status);
             }
             return call.finish(result);
         }

@@ -7,11 +7,6 @@ namespace mpitap::mpi {
 
 using Step = Synchronize::Step;
 
-MPITAP_INLINE Comm& window_of(MPI_Win handle) {
-    Comm& found = communicators::find_window(handle);
-    return &found != &communicators::unknown ? found : communicators::adopt_window(handle);
-}
-
 struct AccessMeaning : Meaning {
     static constexpr bool essential = false;
 
@@ -22,11 +17,13 @@ struct AccessMeaning : Meaning {
         const int result = call.invoke(Waiting::other, arguments...);
         if (result == MPI_SUCCESS && target != MPI_PROC_NULL) [[likely]] {
             const Volume moved = measure();
-            call.leave.bytes_sent = moved.sent;
-            call.leave.bytes_received = moved.received;
+            call.bytes_sent = moved.sent;
+            call.bytes_received = moved.received;
             if (call.site.wants<Access>()) {
-                const Comm& window = window_of(from_end<has_request ? 1 : 0>(arguments...));
-                call.site.emit(Access{&window, window.peer(target), moved.sent, moved.received});
+                const Comm& window =
+                    communicators::of_window(from_end < has_request ? 1 : 0 > (arguments...));
+                call.site.emit(
+                    Access{&window, window.world_rank(target), moved.sent, moved.received});
             }
             if constexpr (has_request)
                 call.track(*from_end(arguments...), {Operation::other});
@@ -39,8 +36,8 @@ enum class Direction { out, in };
 
 template <Direction Way>
 struct Transfer : AccessMeaning {
-    MPITAP_INLINE static int run(Call& call, auto* buffer, auto count, MPI_Datatype type, int target,
-                                 auto... rest) {
+    MPITAP_INLINE static int run(Call& call, auto* buffer, auto count, MPI_Datatype type,
+                                 int target, auto... rest) {
         const auto measure = [&]() __attribute__((always_inline)) {
             const std::int64_t size = datatypes::bytes(count, type);
             return Way == Direction::out ? Volume{size, 0} : Volume{0, size};
@@ -85,9 +82,8 @@ struct CompareAndSwap : AccessMeaning {
 MPITAP_INLINE int synchronized(Call& call, int result, MPI_Win handle, Step step,
                                int target = MPI_ANY_SOURCE, bool opens_epoch = true) {
     if (result == MPI_SUCCESS && target != MPI_PROC_NULL && call.site.wants<Synchronize>()) {
-        const Comm& window = window_of(handle);
-        call.site.emit(Synchronize{&window, step, window.peer(target),
-                                   call.leave.ended - call.leave.began, opens_epoch});
+        const Comm& window = communicators::of_window(handle);
+        call.site.emit(Synchronize{&window, step, opens_epoch, window.peer(target), call.ticks});
     }
     return call.finish(result);
 }
@@ -106,9 +102,12 @@ struct Sync : Meaning {
 
 struct Fence : Meaning {
     static int run(Call& call, int assertion, MPI_Win window) {
-        call.enter_collective(communicators::find_window(window));
-        return synchronized(call, call.invoke(Waiting::collective, assertion, window), window,
-                            Step::fence, MPI_ANY_SOURCE, (assertion & MPI_MODE_NOSUCCEED) == 0);
+        call.now.communicator = bits_of(window);
+        const int result = call.invoke(Waiting::collective, assertion, window);
+        if (result == MPI_SUCCESS)
+            communicators::of_window(window).count_collective(call.site.id);
+        return synchronized(call, result, window, Step::fence, MPI_ANY_SOURCE,
+                            (assertion & MPI_MODE_NOSUCCEED) == 0);
     }
 };
 
@@ -140,7 +139,7 @@ struct Attach : Meaning {
     static int run(Call& call, MPI_Win handle, auto* base, auto... size) {
         const int result = call.invoke(Waiting::nothing, handle, base, size...);
         if (result == MPI_SUCCESS) {
-            Comm& window = window_of(handle);
+            Comm& window = communicators::of_window(handle);
             call.site.emit(
                 Expose{&window, communicators::attach(window, base, (0 + ... + size)), false});
         }
@@ -151,11 +150,13 @@ struct Attach : Meaning {
 struct FreeWindow : Meaning {
     static int run(Call& call, MPI_Win* handle) {
         MPI_Win before = handle != nullptr ? *handle : MPI_Win{};
-        Comm& window = communicators::find_window(before);
-        call.enter_collective(window);
+        Comm* window = communicators::windows.find(bits_of(before));
+        call.now.communicator = bits_of(before);
         const int result = call.invoke(Waiting::collective, handle);
-        if (result == MPI_SUCCESS)
+        if (result == MPI_SUCCESS && window != nullptr) {
+            window->count_collective(call.site.id);
             communicators::remove(communicators::windows, bits_of(before), window);
+        }
         return call.finish(result);
     }
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "framework/mpi/adapter/call.hpp"
+#include "framework/mpi/adapter/detour.hpp"
 #include "framework/mpi/adapter/lifecycle.hpp"
 
 namespace mpitap::mpi {
@@ -20,6 +21,7 @@ struct Plain : Meaning {
 struct Init : Meaning {
     static int run(Call& call, auto... arguments) {
         lifecycle::starting();
+        call.restart_clock();
         const int result = call.finish(call.invoke(Waiting::other, arguments...));
         if (result == MPI_SUCCESS)
             lifecycle::started(lifecycle::world_model);
@@ -30,6 +32,7 @@ struct Init : Meaning {
 struct SessionInit : Meaning {
     static int run(Call& call, auto info, auto handler, auto* session) {
         lifecycle::starting();
+        call.restart_clock();
         const int result = call.finish(call.invoke(Waiting::other, info, handler, session));
         if (result == MPI_SUCCESS)
             lifecycle::started(bits_of(*session));
@@ -39,8 +42,8 @@ struct SessionInit : Meaning {
 
 inline int finalize(Call& call, std::int64_t session, Waiting waiting, auto... arguments) {
     lifecycle::ending(session);
+    call.restart_clock();
     const int result = call.finish(call.invoke(waiting, arguments...));
-    call.now.waiting = Waiting::outside; // Before the last copy of the file is made.
     if (result == MPI_SUCCESS)
         lifecycle::ended(session);
     return result;
@@ -59,10 +62,8 @@ struct SessionFinalize : Meaning {
 struct Pcontrol : Meaning {
     /// The further words are for tools that take more arguments.
     static int run(Call& call, int level, auto... more) {
-        const auto pass_on = [&] {
-            return reinterpret_cast<int (*)(int, ...)>(call.site.next)(level, more...);
-        };
-        const int result = call.finish(call.time(Waiting::nothing, pass_on));
+        const auto next = reinterpret_cast<int (*)(int, ...)>(call.site.next);
+        const int result = call.finish(call.invoke_at(next, Waiting::nothing, level, more...));
         if (level == 0 || level == 1)
             process->set_paused(level == 0);
         return result;
@@ -70,19 +71,18 @@ struct Pcontrol : Meaning {
 };
 
 /// A handle may mean a new type once it has been freed, committed or made by MPI_Type_dup.
-template <std::size_t TypeIndex>
+template <int TypeIndex>
 struct ForgetType : Meaning {
-    static void after_foreign(auto... arguments) {
-        if (const MPI_Datatype* type = nth<TypeIndex>(arguments...))
-            datatypes::forget(*type);
-    }
+    static constexpr int changed_type = TypeIndex;
 
     static int run(Call& call, auto... arguments) {
-        if constexpr (TypeIndex == 0)
-            after_foreign(arguments...);
+        const MPI_Datatype* type = nth<TypeIndex>(arguments...);
+        // Beforehand, since freeing resets the handle and lets another thread have it.
+        if (TypeIndex == 0 && type != nullptr)
+            datatypes::forget(*type);
         const int result = call.invoke(Waiting::nothing, arguments...);
         if (TypeIndex != 0 && result == MPI_SUCCESS)
-            after_foreign(arguments...);
+            datatypes::forget(*type);
         return call.finish(result);
     }
 };

@@ -17,6 +17,9 @@ inline bool cancelled(const MPI_Status& status) {
     return (status.count_hi_and_cancelled & 1) != 0;
 }
 
+/// MPICH 4.0 leaves an earlier request's figures in the status of an MPI_Isendrecv.
+inline constexpr bool reports_exchanges = false;
+
 /// True for the null request and the built-in handles that all finished operations share.
 inline bool is_placeholder(MPI_Request request) {
     return request >= 0;

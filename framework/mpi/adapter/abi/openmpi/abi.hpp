@@ -32,6 +32,8 @@ inline bool cancelled(const MPI_Status& status) {
     return status._cancelled != 0;
 }
 
+inline constexpr bool reports_exchanges = true;
+
 inline const void* null_request = nullptr;
 inline const void* finished_request = nullptr;
 

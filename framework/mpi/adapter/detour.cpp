@@ -1,0 +1,116 @@
+#include "framework/mpi/adapter/detour.hpp"
+
+#include "framework/mpi/adapter/call.hpp"
+
+#include <bit>
+
+namespace mpitap::mpi {
+namespace {
+
+using runtime::CallSite;
+using runtime::SiteKey;
+using runtime::Thread;
+
+/// Does for any call what a wrapper's first lines do for the commonest.
+class Entering {
+public:
+    MPITAP_INLINE Entering(Thread& thread, CallSite& site) : thread_(thread) {
+        if (site.now->waiting != Waiting::outside) [[unlikely]]
+            suspended_ = guarded([&] { thread.suspend_call(); });
+        std::int64_t began = site.read_clock();
+        if (site.enter_is_due(began)) [[unlikely]] {
+            site.emit(Enter{began});
+            began = site.read_clock();
+        }
+        site.now->entered_at.ticks = began;
+    }
+    Entering(const Entering&) = delete;
+    Entering& operator=(const Entering&) = delete;
+    MPITAP_INLINE ~Entering() {
+        if (suspended_) [[unlikely]]
+            thread_.resume_call();
+    }
+
+private:
+    Thread& thread_;
+    bool suspended_ = false;
+};
+
+template <class... Words>
+Word call_words(void* function, Words... arguments) {
+    return reinterpret_cast<Word (*)(Words...)>(function)(arguments...);
+}
+
+template <class... Words>
+Word pass_on_foreign(const Function& function, void* next, Words... arguments) {
+    const Word result = call_words(next, arguments...);
+    if (function.changed_type >= 0 && static_cast<int>(result) == MPI_SUCCESS)
+        datatypes::forget(*reinterpret_cast<MPI_Datatype*>(
+            function.changed_type == 0 ? nth<0>(arguments...) : nth<1>(arguments...)));
+    return result;
+}
+
+struct FromC {
+    template <class... Words>
+    static Word enter(double key_bits, Words... arguments) {
+        const auto key = std::bit_cast<std::uint64_t>(key_bits);
+        const int number = SiteKey::function(key);
+        const Function& function = functions[static_cast<std::size_t>(number)];
+        const Route way = find_route(SiteKey::caller(key), number);
+        if (way.site == nullptr)
+            return pass_on_foreign(function, way.next, arguments...);
+        Thread& thread = *Thread::current;
+        const Entering entering(thread, *way.site);
+        way.site->now->waiting = Waiting::entering;
+        thread.handed = way.site;
+        return call_words(function.wrapper, arguments...);
+    }
+};
+
+/// A plain call is timed here. Any other site is handed to the C wrapper, which the binding is
+/// about to reach with the arguments converted.
+struct FromFortran {
+    template <class... Words>
+    static Word enter(double stub_bits, Words... arguments) {
+        const auto stub = std::bit_cast<std::uint64_t>(stub_bits);
+        const auto next = reinterpret_cast<Word (*)(Words...)>(fortran_targets[stub]);
+        const std::uint16_t number = entry->stubs[stub].function;
+        const void* caller = __builtin_return_address(0);
+        CallSite* site = Thread::current->sites.find(Thread::current->key_of(caller, number));
+        if (site == nullptr && (site = find_route(caller, static_cast<int>(stub)).site) == nullptr)
+            return next(arguments...);
+        Thread& thread = *Thread::current;
+        if (const Function& function = functions[number]; function.plain)
+            return timed(thread, *site, function.waiting, next, arguments...);
+
+        thread.handed = site;
+        const Word result = next(arguments...);
+        if (std::exchange(thread.handed, nullptr) == nullptr) [[likely]]
+            return result;
+        // The binding had nothing to ask of the library, as with an empty list of requests.
+        return timed(thread, *site, Waiting::nothing, [&] { return result; });
+    }
+
+    MPITAP_INLINE static Word timed(Thread& thread, CallSite& site, Waiting waiting, auto function,
+                                    auto... arguments) {
+        const Entering entering(thread, site);
+        Call call(site, *site.now);
+        return call.finish(call.invoke_at(function, waiting, arguments...));
+    }
+};
+
+/// The longest, Fortran's MPI_Rget_accumulate, has 14. Reading the stack past the real ones is
+/// harmless.
+using MostArguments = std::make_index_sequence<14>;
+
+template <class From, std::size_t... Index>
+void* with_words(std::index_sequence<Index...> /*arguments*/) {
+    return reinterpret_cast<void*>(&From::template enter<decltype(Word{Index})...>);
+}
+
+} // namespace
+
+void* const detour = with_words<FromC>(MostArguments{});
+void* const fortran_wrapper = with_words<FromFortran>(MostArguments{});
+
+} // namespace mpitap::mpi

@@ -1,0 +1,46 @@
+// Debian's own programs, which are built for Open MPI, give unchanged results and a right report.
+#include "tests/support/shell.hpp"
+
+namespace mpitap::test {
+namespace {
+
+class Application : public Job {};
+
+TEST_P(Application, Lammps) {
+    const std::string melt = "lmp -in /usr/share/lammps/examples/melt/in.melt -log none";
+    const std::string thermodynamics = " | sed -n '/Step/,/Loop time/p' | head -n -1";
+    const std::string bare = ok(mpiexec() + melt + thermodynamics).out;
+    const Outcome outcome = ok(tapped(melt) + thermodynamics);
+    EXPECT_EQ(occurrences(bare, "\n"), 7);
+    EXPECT_EQ(outcome.out, bare);
+    EXPECT_THAT(outcome.err, HasSubstr("LAMMPS_NS::CommBrick::"));
+
+    const Rows calls = table("timing.calls");
+    const double sent = calls.where("function", "MPI_Send").sum("bytes_sent");
+    EXPECT_GT(sent, 1e7);
+    EXPECT_EQ(calls.where("function", "MPI_Irecv").sum("bytes_received"), sent);
+}
+
+TEST_P(Application, Hpcc) {
+    ok("sed 's/^1000 /200 /; s/^2 *Ps/1 Ps/' /usr/share/doc/hpcc/examples/_hpccinf.txt "
+       ">hpccinf.txt");
+    const std::string results = "; grep -E '^(Success|HPL_RnormI|HPL_Xnorm1|MPIFFT_maxErr)=' "
+                                "hpccoutf.txt; rm hpccoutf.txt";
+    const std::string bare = ok(mpiexec() + "hpcc" + results).out;
+    EXPECT_THAT(bare, HasSubstr("Success=1"));
+    EXPECT_EQ(ok(tapped("hpcc") + results).out, bare);
+
+    const Rows calls = table("timing.calls");
+    double sent = 0, received = 0;
+    for (const char* kind : {"send", "receive", "exchange"}) {
+        sent += calls.where("kind", kind).sum("bytes_sent");
+        received += calls.where("kind", kind).sum("bytes_received");
+    }
+    EXPECT_GT(sent, 1e6);
+    EXPECT_EQ(received, sent);
+}
+
+INSTANTIATE_TEST_SUITE_P(, Application, testing::Values("openmpi"));
+
+} // namespace
+} // namespace mpitap::test

@@ -1,0 +1,116 @@
+// Every program with EXPECT lines gives those sums over its two ranks, and the lines marked SITE.
+#include "tests/support/shell.hpp"
+
+#include <sstream>
+
+namespace mpitap::test {
+namespace {
+
+class Case : public Job {
+protected:
+    void check(const std::string& file, const std::string& options = "",
+               const std::string& flags = "") {
+        const std::string text = read(source("tests/programs/" + file));
+        std::string program = "./" + fs::path(file).stem().string();
+        if (file.ends_with(".py"))
+            program = "/usr/bin/python3 " + source("tests/programs/" + file).string();
+        else
+            build(file, flags);
+        const bool aborts = text.find("ENDS abnormally") != std::string::npos;
+        const Outcome outcome = run("rm -rf out; " + tapped(program, options));
+        ASSERT_EQ(outcome.status, aborts ? 42 : 0) << outcome.err;
+        EXPECT_THAT(table("run.ranks").column("state"),
+                    testing::Each(aborts ? "died" : "finished"));
+        EXPECT_EQ(std::ssize(table("run.notes")), occurrences(text, "\nNOTE "));
+        check_figures(file, text);
+    }
+
+private:
+    void check_figures(const std::string& file, const std::string& text) {
+        const Rows calls = table("timing.calls");
+        std::istringstream words(text);
+        int checked = 0;
+        for (std::string word, figure, function; words >> word;) {
+            if (double expected = 0; word == "EXPECT" && words >> figure >> function >> expected) {
+                const std::string column = figure == "calls" ? figure : "bytes_" + figure;
+                EXPECT_EQ(calls.where("function", function).sum(column), expected)
+                    << column << " of " << function;
+                ++checked;
+            } else if (word == "SITE" && words >> function) {
+                EXPECT_THAT(calls.where("function", function).column("site"),
+                            testing::AllOf(Not(IsEmpty()), testing::Each(site(file, function))));
+            }
+        }
+        EXPECT_GT(checked, 0);
+    }
+};
+
+// clang-format off
+TEST_P(Case, AbortAndKill) { check("abort_and_kill.c"); }
+TEST_P(Case, Arrivals) { check("arrivals.c"); }
+TEST_P(Case, CollectiveBytes) { check("collective_bytes.c"); }
+TEST_P(Case, DerivedTypes) { check("derived_types.c"); }
+TEST_P(Case, Errors) { check("errors.cpp"); }
+TEST_P(Case, FileIo) { check("file_io.c"); }
+TEST_P(Case, ForkAndLateFinalize) { check("fork_and_late_finalize.c"); }
+TEST_P(Case, FortranF08) { check("fortran_f08.f90"); }
+TEST_P(Case, FortranHeader) { check("fortran_header.f90"); }
+TEST_P(Case, FortranModule) { check("fortran_module.f90"); }
+TEST_P(Case, IgnoredArguments) { check("ignored_arguments.c"); }
+TEST_P(Case, NullRequests) { check("null_requests.c"); }
+TEST_P(Case, OneSided) { check("one_sided.c"); }
+TEST_P(Case, Pause) { check("pause.c"); }
+TEST_P(Case, Persistent) { check("persistent.c"); }
+TEST_P(Case, PollingFlood) { check("polling_flood.c"); }
+TEST_P(Case, Threads) { check("threads.c"); }
+// clang-format on
+
+TEST_P(Case, WithTheMonotonicClock) {
+    for (const char* file : {"arrivals.c", "fortran_header.f90", "pause.c"})
+        check(file, "--mca clock monotonic");
+    EXPECT_THAT(table("run.ranks").column("clock"), testing::Each("monotonic"));
+}
+
+TEST_P(Case, WithNodeLocalFiles) {
+    check("fork_and_late_finalize.c", "--mca module_base_storage copy");
+    check("abort_and_kill.c", "--mca module_base_storage copy");
+}
+
+TEST_P(Case, HoweverTheProgramIsLinked) {
+    for (const char* flags : {"-no-pie", "-fno-plt -Wl,-z,now", "-O0"})
+        check("persistent.c", "", flags);
+}
+
+TEST_P(Case, UnderAddressSanitizer) {
+    setenv("ASAN_OPTIONS", "detect_leaks=0", 1);
+    check("null_requests.c", "", "-fsanitize=address");
+    EXPECT_THAT(ok(preload() + "MPITAP_MCA_module=typo " + mpiexec() + "./null_requests").err,
+                HasSubstr("unknown component"));
+}
+
+MPITAP_ON_EACH_MPI(Case);
+
+// Debian's Open MPI implements MPI 3.1, and its mpi4py is built for Open MPI alone.
+class Mpi4Case : public Case {};
+class OpenMpiCase : public Case {};
+
+TEST_P(Mpi4Case, LargeCounts) {
+    check("large_counts.c");
+}
+TEST_P(Mpi4Case, Sessions) {
+    check("sessions.c");
+}
+TEST_P(OpenMpiCase, PythonLateLoad) {
+    check("python_late_load.py");
+}
+TEST_P(OpenMpiCase, FileIoThroughRomio) {
+    setenv("OMPI_MCA_io", "romio321", 1);
+    check("file_io.c");
+    unsetenv("OMPI_MCA_io");
+}
+
+INSTANTIATE_TEST_SUITE_P(, Mpi4Case, testing::Values("mpich"));
+INSTANTIATE_TEST_SUITE_P(, OpenMpiCase, testing::Values("openmpi"));
+
+} // namespace
+} // namespace mpitap::test

@@ -1,0 +1,129 @@
+// Call sites, formats, and runs that are damaged or gone stale.
+#include "tests/support/shell.hpp"
+
+#include <nlohmann/json.hpp>
+
+namespace mpitap::test {
+namespace {
+
+using testing::MatchesRegex;
+
+class Sites : public Job {
+protected:
+    std::string site_of(const std::string& function) const {
+        return table("timing.calls")
+            .where("function", function)
+            .where("rank", "0")
+            .only()
+            .at("site");
+    }
+};
+
+TEST_P(Sites, ResolveInASharedLibraryToTheInnermostFunction) {
+    build("in_library.cpp", "-shared -fPIC", "library.so");
+    build("loader.c");
+    ok(tapped("./loader ./library.so"));
+    const Rows sites = table("run.sites");
+    EXPECT_EQ(sites.where("site", site("in_library.cpp", "MPI_Allreduce")).only().at("caller"),
+              "solver::Grid::norm(double) const");
+    EXPECT_THAT(sites.where("site", site("in_library.cpp", "MPI_Barrier")).only().at("caller"),
+                HasSubstr("meet"));
+}
+
+TEST_P(Sites, ResolveInClangsOutput) {
+    setenv("OMPI_CC", "clang", 1);
+    setenv("MPICH_CC", "clang", 1);
+    build("late.c");
+    unsetenv("OMPI_CC");
+    unsetenv("MPICH_CC");
+    ok(tapped("./late"));
+    EXPECT_EQ(site_of("MPI_Recv"), site("late.c", "MPI_Recv"));
+}
+
+TEST_P(Sites, FallBackToTheSymbolAndThenTheObject) {
+    build("late.c", "-g0");
+    ok(tapped("./late"));
+    EXPECT_THAT(site_of("MPI_Recv"), MatchesRegex("main\\+0x[0-9a-f]+"));
+    ok("strip late; rm -r out; " + tapped("./late"));
+    EXPECT_THAT(site_of("MPI_Recv"), MatchesRegex("late\\+0x[0-9a-f]+"));
+}
+
+TEST_P(Sites, OutliveTheBinaryOnceSaved) {
+    build("late.c");
+    ok(tapped("./late", "--quiet") + "; rm late");
+    EXPECT_EQ(site_of("MPI_Recv"), site("late.c", "MPI_Recv"));
+}
+
+TEST_P(Sites, RebuiltBinaryIsDetected) {
+    for (const std::string flags : {"", "-Wl,--build-id=none"}) {
+        build("late.c", flags);
+        ok("rm -rf out; " + mpiexec() + "mpitap run -o out -- ./late");
+        build("persistent.c", flags, "late");
+        EXPECT_THAT(site_of("MPI_Recv"), MatchesRegex("late\\+0x[0-9a-f]+"));
+        EXPECT_THAT(ok("mpitap report out").out, HasSubstr("rebuilt"));
+    }
+}
+
+MPITAP_ON_EACH_MPI(Sites);
+
+class Report : public Job {
+protected:
+    void SetUp() override { build("late.c"); }
+};
+
+TEST_P(Report, JsonHoldsWhatCsvDoes) {
+    run(tapped("./late kill"));
+    const Rows calls = table("timing.calls");
+    const auto whole = nlohmann::json::parse(ok("mpitap report out --format json").out);
+    ok("mpitap report out --format json --table timing.calls -o calls.json");
+    const auto rows = nlohmann::json::parse(read(directory / "calls.json"));
+    EXPECT_EQ(whole["tables"]["timing.calls"], rows);
+    ASSERT_EQ(rows.size(), calls.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        EXPECT_EQ(rows[i]["site"], calls[i].at("site"));
+        EXPECT_EQ(rows[i]["seconds"], std::stod(calls[i].at("seconds")));
+        EXPECT_EQ(rows[i]["max_seconds"].is_null(), calls[i].at("max_seconds").empty());
+    }
+}
+
+TEST_P(Report, UsersTextStaysText) {
+    build_plugin();
+    ok(tapped("./late", "--mca mca_component_path plugins --mca module sample --mca "
+                        "module_sample_note $'=1+1,\"a\"\\e[2J\\xff'"));
+    EXPECT_EQ(table("sample.counts").front().at("note"), "'=1+1,\"a\"\x1b[2J\xff");
+    EXPECT_THAT(ok("mpitap report out --table sample.counts").out, HasSubstr("\\x1b[2J"));
+    EXPECT_EQ(nlohmann::json::parse(
+                  ok("mpitap report out --table sample.counts --format json").out)[0]["note"],
+              "=1+1,\"a\"\x1b[2J\uFFFD");
+}
+
+TEST_P(Report, MistakesAreNamed) {
+    ok(tapped("./late"));
+    const std::vector<std::tuple<std::string, int, std::string>> mistakes{
+        {"out --table timing.call", 1, "did you mean 'timing.calls'?"},
+        {"out --format cvs", 2, "valid: csv, json, text"},
+        {"out --format csv", 2, "choose with --table"},
+        {"out -o out/rank-0.tap", 2, "part of the run"},
+        {"out -o /dev/full", 1, "No space left"},
+        {"nowhere", 1, "nowhere does not exist"},
+        {".", 1, "not a run directory"},
+        {"", 2, "DIR is required"}};
+    for (const auto& [arguments, status, message] : mistakes) {
+        const Outcome outcome = run("mpitap report " + arguments);
+        EXPECT_EQ(outcome.status, status) << arguments;
+        EXPECT_THAT(outcome.err, HasSubstr(message));
+    }
+}
+
+TEST_P(Report, DamagedRankIsNamedAndTheOthersAreRead) {
+    ok(tapped("./late") + "; truncate -s 100 out/rank-1.tap");
+    EXPECT_THAT(ok("mpitap report out").out, HasSubstr("rank-1.tap cannot be read"));
+    EXPECT_EQ(table("timing.calls").where("function", "MPI_Barrier").sum("calls"), 50);
+    EXPECT_THAT(run("sed -i '1s/1$/999/' out/owner; mpitap report out").err,
+                HasSubstr("use a newer mpitap"));
+}
+
+INSTANTIATE_TEST_SUITE_P(, Report, testing::Values("mpich"));
+
+} // namespace
+} // namespace mpitap::test
