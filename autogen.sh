@@ -4,11 +4,14 @@ set -eu
 cd "$(dirname "$0")"
 mkdir -p build-aux
 
+sources_in() {
+    find "$1" -name '*.[ch]pp' | sort | tr '\n' ' '
+}
+
 # A component is every source file in components/FRAMEWORK/NAME/.
 component_rules() {
     framework=$1 name=$2
     id=${framework}_$name
-    sources=$(find "components/$framework/$name" -name '*.[ch]pp' | sort | tr '\n' ' ')
     case $framework in
     module | clock) holder=recording_components ;;
     *) holder=reading_components ;;
@@ -21,7 +24,7 @@ if BUILTIN_$id
 noinst_LTLIBRARIES += lib$id.la
 $holder += lib$id.la
 endif
-mpitap_${id}_la_SOURCES = $sources
+mpitap_${id}_la_SOURCES = $(sources_in "components/$framework/$name")
 mpitap_${id}_la_CPPFLAGS = \$(component_cppflags) \$(${id}_CPPFLAGS)
 mpitap_${id}_la_LDFLAGS = \$(plugin_ldflags)
 mpitap_${id}_la_LIBADD = \$(${id}_LIBS) \$(${holder}_libs)
@@ -36,13 +39,12 @@ EOF
 adapter_rules() {
     abi=$1
     cat <<EOF
-EXTRA_DIST += framework/mpi/adapter/abi/$abi/abi.hpp
 if ABI_$abi
 pkglib_LTLIBRARIES += adapter_$abi.la
 abi_names += generated/$abi.names
 BUILT_SOURCES += generated/$abi/wrappers.def
 endif
-adapter_${abi}_la_SOURCES = \$(adapter_sources)
+adapter_${abi}_la_SOURCES = \$(adapter_sources) $(sources_in "framework/mpi/adapter/abi/$abi")
 adapter_${abi}_la_CPPFLAGS = \$(AM_CPPFLAGS) -Igenerated/$abi \\
     -I\$(srcdir)/framework/mpi/adapter/abi/$abi \$(${abi}_CPPFLAGS)
 adapter_${abi}_la_CXXFLAGS = \$(adapter_cxxflags)

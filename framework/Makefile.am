@@ -3,6 +3,8 @@ pkginclude_HEADERS = \
     framework/include/mpitap/clock.hpp \
     framework/include/mpitap/component.hpp \
     framework/include/mpitap/events.hpp \
+    framework/include/mpitap/library.hpp \
+    framework/include/mpitap/lookup.hpp \
     framework/include/mpitap/module.hpp \
     framework/include/mpitap/report.hpp \
     framework/include/mpitap/table.hpp \
@@ -58,7 +60,8 @@ mpitap_SOURCES = \
     framework/cli/main.cpp \
     framework/cli/reader.cpp framework/cli/reader.hpp \
     framework/cli/report.cpp \
-    framework/cli/run.cpp
+    framework/cli/run.cpp \
+    framework/cli/top.cpp
 mpitap_LDADD = $(reading_components) libread.la libcommon.la
 # The catalog's references to descriptors are weak, and would pull nothing out of an archive.
 mpitap_LDFLAGS = `sed 's/.*(\(.*\), \(.*\))/-Wl,-u,mpitap_\1_\2_component/' generated/builtin.def`

@@ -45,6 +45,14 @@ struct ReportOptions {
 };
 int report(const ReportOptions& options);
 
+struct TopOptions {
+    Settings settings;
+    std::string directory;
+    std::string interval = "1s";
+    int count = 0; ///< Zero for as long as the job runs.
+};
+int top(const TopOptions& options);
+
 /// On stderr, as `mpitap: sentence`.
 void say(std::string_view sentence);
 

@@ -80,6 +80,16 @@ void add_report(CLI::App& app, Action& action) {
     command.add_option("-o,--output", options.output, "Write here")->option_text("FILE");
 }
 
+void add_top(CLI::App& app, Action& action) {
+    auto [command, options] = add_command(app, action, "top", "Watch a running job", top);
+    command.add_option("DIR", options.directory, "The run directory")->required();
+    command.add_option("-i,--interval", options.interval, "Time between views; by default 1s")
+        ->option_text("DURATION");
+    command.add_option("-n,--count", options.count, "Stop after N views, or when the job ends")
+        ->check(CLI::Range(1, 1'000'000'000))
+        ->option_text("N");
+}
+
 int dispatch(int argc, char** argv) {
     CLI::App app("Shows why an MPI job is slow or stuck.", "mpitap");
     app.set_version_flag("--version", "mpitap " MPITAP_VERSION);
@@ -87,6 +97,7 @@ int dispatch(int argc, char** argv) {
     Action action;
     add_run(app, action);
     add_report(app, action);
+    add_top(app, action);
     add_info(app, action);
     try {
         app.parse(argc, argv);

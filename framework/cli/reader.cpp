@@ -17,11 +17,15 @@ std::unique_ptr<Format> selected_format(mca::Configuration& configuration) {
 Reader::Reader(mca::Configuration& configuration, const store::Directory& directory)
     : run_(directory) {
     for (const mca::Entry* entry : configuration.selected("analysis")) {
-        Analysis& analysis = *analyses_.emplace_back(configuration.create<Analysis>(*entry));
+        Analysis& analysis = *analyses_.emplace_back(entry->name, configuration.create<Analysis>(*entry)).second;
         for (const Table* table : entry->descriptor->tables)
             run_.add_table(sheets_of(*entry, *table).front(),
                            [this, &analysis](Sheet& sheet) { analysis.derive(run_, sheet); });
     }
+    run_.amend_with([this](Sheet& sheet) {
+        for (const auto& [name, analysis] : analyses_)
+            analysis->amend(run_, sheet);
+    });
 }
 
 const Sheet& Reader::table(const std::string& name) {
@@ -32,12 +36,24 @@ const Sheet& Reader::table(const std::string& name) {
                              params::join(names) + ")" + params::suggestion(name, names));
 }
 
+std::vector<Section> Reader::sections_of(std::string_view analysis) {
+    for (const auto& [name, selected] : analyses_)
+        if (name == analysis)
+            return selected->summarize(run_);
+    return {};
+}
+
 std::vector<Section> Reader::summary() {
     constexpr std::size_t most_notes = 5;
     std::vector<Section> report;
-    for (const auto& analysis : analyses_)
-        for (auto& section : analysis->summarize(run_))
-            report.push_back(std::move(section));
+    for (const auto& [name, analysis] : analyses_)
+        for (auto& section : analysis->summarize(run_)) {
+            if (report.empty() || report.back().title != section.title)
+                report.push_back(std::move(section));
+            else
+                for (auto& sentence : section.sentences)
+                    report.back().sentences.push_back(std::move(sentence));
+        }
     if (auto notes = run_.notes(); !notes.empty()) {
         if (notes.size() > most_notes) {
             notes.resize(most_notes);

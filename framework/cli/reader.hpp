@@ -17,10 +17,12 @@ public:
 
     /// Every analysis's sections, then the run's notes.
     std::vector<Section> summary();
+    /// None if that analysis is not selected.
+    std::vector<Section> sections_of(std::string_view analysis);
 
 private:
     store::StoredRun run_;
-    std::vector<std::unique_ptr<Analysis>> analyses_;
+    std::vector<std::pair<std::string, std::unique_ptr<Analysis>>> analyses_;
 };
 
 /// The empty sheets that one of `entry`'s tables reads as.

@@ -21,6 +21,7 @@ adapter_sources = \
     framework/mpi/adapter/detour.cpp framework/mpi/adapter/detour.hpp \
     framework/mpi/adapter/groups.cpp framework/mpi/adapter/groups.hpp \
     framework/mpi/adapter/handle_map.hpp \
+    framework/mpi/adapter/internals.cpp framework/mpi/adapter/internals.hpp \
     framework/mpi/adapter/labels.cpp framework/mpi/adapter/labels.hpp \
     framework/mpi/adapter/library.cpp framework/mpi/adapter/library.hpp \
     framework/mpi/adapter/lifecycle.cpp framework/mpi/adapter/lifecycle.hpp \

@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstring>
 #include <linux/magic.h>
+#include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -23,6 +24,11 @@ bool safe_to_map(const fs::path& file) {
     return statfs(file.c_str(), &system) == 0 &&
            (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
             system.f_type == TMPFS_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
+}
+
+std::int32_t count_threads() {
+    struct stat tasks {};
+    return stat("/proc/self/task", &tasks) == 0 ? static_cast<std::int32_t>(tasks.st_nlink) - 2 : 0;
 }
 
 /// A thread started meanwhile inherits the mask, so it never takes the program's signals.
@@ -60,6 +66,7 @@ void Recording::begin() {
         if (!output_)
             open_file();
         stop_ = false;
+        threads_before_start_ = count_threads();
         const SignalsBlocked blocked;
         heart_ = std::thread(&Recording::keep_beating, this);
     } catch (const std::system_error& error) {
@@ -105,10 +112,12 @@ void Recording::open_file() {
     copy_out(false);
 }
 
-void Recording::started(std::int32_t rank, std::int32_t size) {
+void Recording::started(const Job& job) {
     store::Header& header = writer_.header();
-    header.rank = rank;
-    header.size = size;
+    header.rank = job.rank;
+    header.size = job.size;
+    header.concurrent = job.concurrent ? 1 : 0;
+    other_threads_ = count_threads() - threads_before_start_;
     header.stopping = unknown;
     if (header.started == unknown) {
         header.started = clock_();
@@ -151,6 +160,15 @@ void Recording::set_paused(bool paused) {
     header.paused_since = paused ? clock_() : unknown;
 }
 
+bool Recording::first_on_host(std::string_view task) {
+    try {
+        return !file_.empty() && store::Directory(file_.parent_path())
+                                     .claim_task(store::host_name() + "/" + std::string(task));
+    } catch (const std::system_error&) {
+        return false;
+    }
+}
+
 void Recording::warn(const std::string& sentence) {
     if (output_)
         output_->say(sentence);
@@ -183,6 +201,7 @@ void Recording::beat() {
     header.latest[next] = read_anchor();
     std::atomic_ref(header.latest_index).store(next, std::memory_order_release);
     latest_ticks = header.latest[next].ticks;
+    header.threads = count_threads() - other_threads_;
 }
 
 void Recording::keep_beating() {

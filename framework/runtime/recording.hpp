@@ -5,6 +5,7 @@
 #include "framework/store/writer.hpp"
 
 #include <mpitap/clock.hpp>
+#include <mpitap/module.hpp>
 
 #include <condition_variable>
 #include <thread>
@@ -19,7 +20,7 @@ public:
 
     /// MPI is about to start: from here on, the records are in the run directory.
     void begin();
-    void started(std::int32_t rank, std::int32_t size);
+    void started(const Job& job);
     void stopping();
     /// MPI has ended. It may begin again, with sessions.
     void finished();
@@ -29,6 +30,7 @@ public:
     void forked() noexcept;
 
     void set_paused(bool paused);
+    bool first_on_host(std::string_view task);
     /// Held back until the run directory is known.
     void warn(const std::string& sentence);
 
@@ -52,6 +54,8 @@ private:
     std::filesystem::path file_;
     std::filesystem::path local_file_; ///< Empty if `file_` itself is mapped.
     bool forked_ = false;
+    std::int32_t threads_before_start_ = 0;
+    std::atomic<std::int32_t> other_threads_ = 0; ///< Ours, and those that MPI started.
 
     std::mutex beat_mutex_; ///< Guards the anchors and `stop_`.
     std::condition_variable wake_;

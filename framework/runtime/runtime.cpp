@@ -198,7 +198,7 @@ CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view 
             if (!module.failed && module.kinds.has(kind))
                 site->show_to(module);
     }
-    return thread.sites.add(std::move(site));
+    return thread.sites.add(key, *thread.own_sites.emplace_back(std::move(site)));
 }
 
 SiteId Runtime::record_site(const void* caller, std::string_view function) {
@@ -230,17 +230,17 @@ void Runtime::tell_modules(Action action) {
     }
 }
 
-void Runtime::before_start(std::string_view mpi_library) {
+void Runtime::before_start(std::string_view mpi_library, Library& library) {
     const std::scoped_lock lock(mutex_);
     writer().header().mpi = text(mpi_library);
     recording_.begin();
-    tell_modules([](Module& module) { module.before_start(); });
+    tell_modules([&](Module& module) { module.before_start(library); });
 }
 
 void Runtime::after_start(const Job& job) {
     const std::scoped_lock lock(mutex_);
     tell_modules([&](Module& module) { module.after_start(job); });
-    recording_.started(job.rank, job.size);
+    recording_.started(job);
 }
 
 void Runtime::before_end() {

@@ -23,7 +23,7 @@ public:
     CallSite& add_site(Thread& thread, std::uint64_t key, std::string_view function, Kind kind,
                        void* next);
 
-    void before_start(std::string_view mpi_library);
+    void before_start(std::string_view mpi_library, Library& library);
     void after_start(const Job& job);
     void before_end();
     void after_end();
@@ -33,6 +33,7 @@ public:
 
     Text text(std::string_view text) override { return writer().text(text); }
     void warn(const std::string& sentence) override;
+    bool first_on_host(std::string_view task) override { return recording_.first_on_host(task); }
     std::int64_t now() const override { return clock_->reader()(); }
 
 private:

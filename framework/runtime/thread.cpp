@@ -21,27 +21,6 @@ Thread& Thread::idle() {
     return idle_holder.thread;
 }
 
-CallSite& SiteMap::add(std::unique_ptr<CallSite> site) {
-    constexpr std::size_t slots_for_each_site = 8;
-    constexpr std::size_t fewest_slots = 512;
-    if ((sites_.size() + 1) * slots_for_each_site > storage_.size()) {
-        storage_.assign(std::max(fewest_slots, storage_.size() * 2), {});
-        slots_ = storage_.data();
-        mask_ = storage_.size() - 1;
-        for (const auto& known : sites_)
-            insert(*known);
-    }
-    insert(*sites_.emplace_back(std::move(site)));
-    return *sites_.back();
-}
-
-void SiteMap::insert(CallSite& site) {
-    std::size_t index = scatter(site.key) & mask_;
-    while (storage_[index].key != 0)
-        index = (index + 1) & mask_;
-    storage_[index] = {site.key, &site};
-}
-
 void Thread::reserve_workspace(std::size_t requests) {
     const std::size_t capacity = std::bit_ceil(std::max(requests, Workspace::least_capacity));
     workspace.statuses.resize(capacity);

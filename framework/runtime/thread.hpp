@@ -3,17 +3,13 @@
 
 #include "framework/runtime/call_site.hpp"
 
+#include <mpitap/lookup.hpp>
+
 namespace mpitap::store {
 class Writer;
 }
 
 namespace mpitap::runtime {
-
-/// Spreads addresses and handles, whose low bits are alike, with a factor that fits one
-/// instruction.
-constexpr std::size_t scatter(std::uint64_t key) {
-    return key * 0x61c88647 >> 24;
-}
 
 /// A return address, with the function and these flags in the bits that addresses never use.
 struct SiteKey {
@@ -29,37 +25,6 @@ struct SiteKey {
         return reinterpret_cast<const void*>(key << 16 >> 16);
     }
     static int function(std::uint64_t key) { return static_cast<int>(key << 3 >> 51); }
-};
-
-/// Open addressing, kept sparse so that the first probe nearly always hits.
-class SiteMap {
-public:
-    struct Slot {
-        std::uint64_t key;
-        CallSite* site;
-    };
-
-    constexpr SiteMap() = default;
-
-    /// Null if there is none.
-    [[gnu::always_inline]] CallSite* find(std::uint64_t key) const {
-        std::size_t index = scatter(key) & mask_;
-        for (; slots_[index].key != key; index = (index + 1) & mask_)
-            [[unlikely]] if (slots_[index].key == 0) return nullptr;
-        if (slots_[index].site == nullptr)
-            __builtin_unreachable();
-        return slots_[index].site;
-    }
-    CallSite& add(std::unique_ptr<CallSite> site);
-
-private:
-    void insert(CallSite& site);
-
-    static constexpr Slot no_slots{};
-    const Slot* slots_ = &no_slots;
-    std::size_t mask_ = 0;
-    std::vector<Slot> storage_;
-    std::vector<std::unique_ptr<CallSite>> sites_;
 };
 
 class Thread {
@@ -96,7 +61,8 @@ public:
     /// The site for a wrapper that is about to be entered from the detour or a Fortran binding.
     CallSite* handed = nullptr;
     std::size_t number = 0;
-    SiteMap sites;
+    Lookup<CallSite> sites;
+    std::vector<std::unique_ptr<CallSite>> own_sites;
     Workspace workspace;
     store::Writer* writer = nullptr;
 

@@ -81,6 +81,10 @@ bool Directory::claim_for_job(const std::string& job, const std::string& launch)
     return (launched_by(launch) || claim(path_ / "owner", text)) && claim(path_ / "job", text);
 }
 
+bool Directory::claim_task(const std::string& task) const {
+    return create_new(path_ / ("task-" + digest(task)), "");
+}
+
 void Directory::abandon_launch() const {
     std::error_code ignored;
     fs::remove(path_ / "owner", ignored);

@@ -25,6 +25,8 @@ public:
     bool claim_for_launch(const std::string& launch) const;
     /// True if the directory is now, or already was, this job's. Its ranks may all try at once.
     bool claim_for_job(const std::string& job, const std::string& launch) const;
+    /// True for the first rank to ask.
+    bool claim_task(const std::string& task) const;
     /// Removes a claimed directory that no job used.
     void abandon_launch() const;
 

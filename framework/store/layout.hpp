@@ -43,6 +43,9 @@ struct Header {
     std::uint32_t incomplete; ///< Nonzero once records could not be stored.
     std::int64_t refresh_ns;  ///< How often `latest` is renewed in this file.
 
+    std::uint32_t concurrent; ///< Nonzero under MPI_THREAD_MULTIPLE.
+    std::int32_t threads;     ///< The program's own, at `latest`.
+
     // In ticks; unknown until they happen.
     std::int64_t started;  ///< MPI had started.
     std::int64_t stopping; ///< MPI began to end.

@@ -34,24 +34,6 @@ std::string keep_largest(Sheet& sheet, std::string_view column, std::size_t coun
     return all > count ? fmt::format(" (top {} of {})", count, all) : "";
 }
 
-/// "solver::Halo::exchange" from "void solver::Halo::exchange<double>(int) const".
-std::string without_signature(std::string_view function) {
-    std::string name;
-    int depth = 0;
-    for (const char letter : function) {
-        depth += letter == '(' || letter == '<' ? 1 : 0;
-        if (depth <= 0)
-            name += letter;
-        depth -= letter == ')' || letter == '>' ? 1 : 0;
-    }
-    if (depth != 0) // An operator's name.
-        return std::string(function);
-    for (const std::string_view noise : {" const", " [clone "})
-        name.erase(std::min(name.find(noise), name.size()));
-    name.erase(0, name.rfind(' ') + 1);
-    return name.starts_with("::") ? name.substr(2) : name;
-}
-
 class Profile {
 public:
     Profile(Run& run, const Sheet& all_calls, std::size_t rows)
@@ -159,17 +141,10 @@ public:
 private:
     /// The site without a C++ signature, and the function around it if the site does not name it.
     std::pair<Value, Value> describe(std::string_view site) const {
-        const Sheet& sites = *run_.table("run.sites");
-        for (const auto& row : sites.rows) {
-            const std::string_view caller = text(row[sites.at("caller")]);
-            if (text(row[0]) != site || caller.empty())
-                continue;
-            if (known(row[sites.at("line")]))
-                return {site, run_.keep(without_signature(caller))};
-            return {run_.keep(without_signature(caller) + std::string(site.substr(caller.size()))),
-                    Value()};
-        }
-        return {site, Value()};
+        for (const Record& row : run_.records("run.sites"))
+            if (text(row["site"]) == site && known(row["line"]) && known(row["caller"]))
+                return {site, run_.keep(wording::without_signature(text(row["caller"])))};
+        return {run_.keep(wording::brief_site(site)), Value()};
     }
 
     Value busiest_rank(const Sheet::Row& function_and_site) const {

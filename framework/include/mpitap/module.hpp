@@ -9,7 +9,7 @@
 #pragma once
 
 #include <mpitap/component.hpp>
-#include <mpitap/events.hpp>
+#include <mpitap/library.hpp>
 
 #include <atomic>
 #include <initializer_list>
@@ -109,6 +109,9 @@ public:
     /// Says once for the job, on stderr and in its reports, that something is missing.
     virtual void warn(const std::string& sentence) = 0;
 
+    /// Once MPI is starting: true for one rank on each host, so that only it does `task`.
+    virtual bool first_on_host(std::string_view task) = 0;
+
     virtual std::int64_t now() const = 0; ///< In ticks.
 
 private:
@@ -133,7 +136,7 @@ public:
 
     virtual void watch(Site& site) = 0;
 
-    virtual void before_start() {}
+    virtual void before_start(Library& /*library*/) {}
     virtual void after_start(const Job& /*job*/) {}
     /// Not reached by a job that dies, so nothing may depend on it being recorded here.
     virtual void before_end() {}

@@ -69,6 +69,19 @@ struct Sheet {
     }
 };
 
+/// One row, by its columns' names. Simpler than indices, and slower.
+class Record {
+public:
+    Record(const Sheet& sheet, const Sheet::Row& row) : sheet_(&sheet), row_(&row) {}
+
+    const Value& operator[](std::string_view field) const { return (*row_)[sheet_->at(field)]; }
+    std::int64_t rank() const { return integer((*this)["rank"]); }
+
+private:
+    const Sheet* sheet_;
+    const Sheet::Row* row_;
+};
+
 class Run {
 public:
     virtual ~Run() = default;
@@ -77,6 +90,15 @@ public:
 
     /// Null if the run has no such table.
     virtual const Sheet* table(std::string_view name) = 0;
+
+    /// None if the run has no such table.
+    std::vector<Record> records(std::string_view name) {
+        std::vector<Record> all;
+        if (const Sheet* sheet = table(name))
+            for (const auto& row : sheet->rows)
+                all.emplace_back(*sheet, row);
+        return all;
+    }
 
     /// `sheet` with only `keys` for keys, and its other columns combined by their rules.
     virtual Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) = 0;
@@ -97,7 +119,10 @@ public:
     /// Fills in the rows of one of the tables in the descriptor. `rank` is a column like any other.
     virtual void derive(Run& /*run*/, Sheet& /*sheet*/) {}
 
-    /// Its part of the default report. Analyses appear by priority.
+    /// Shown each table as it is first read, to fill in cells that no one rank could know.
+    virtual void amend(Run& /*run*/, Sheet& /*sheet*/) {}
+
+    /// Its part of the default report. Analyses appear by priority, and equal titles are merged.
     virtual std::vector<Section> summarize(Run& run) = 0;
 };
 

@@ -62,6 +62,32 @@ inline std::string ranks(const std::set<std::int64_t>& members) {
     return result;
 }
 
+/// "solver::Halo::exchange" from "void solver::Halo::exchange<double>(int) const".
+inline std::string without_signature(std::string_view function) {
+    std::string name;
+    int depth = 0;
+    for (const char letter : function) {
+        depth += letter == '(' || letter == '<' ? 1 : 0;
+        if (depth <= 0)
+            name += letter;
+        depth -= letter == ')' || letter == '>' ? 1 : 0;
+    }
+    if (depth != 0) // An operator's name.
+        return std::string(function);
+    for (const std::string_view noise : {" const", " [clone "})
+        name.erase(std::min(name.find(noise), name.size()));
+    name.erase(0, name.rfind(' ') + 1);
+    return name.starts_with("::") ? name.substr(2) : name;
+}
+
+/// A `symbol+offset` site without its C++ signature; any other as it is.
+inline std::string brief_site(std::string_view site) {
+    const std::size_t offset = site.rfind("+0x");
+    if (offset == std::string_view::npos || site.find('(') > offset)
+        return std::string(site);
+    return without_signature(site.substr(0, offset)).append(site.substr(offset));
+}
+
 /// Safe for a terminal: control characters, the C1 set included, are spelled out.
 inline std::string printable(std::string_view text) {
     std::string result;

@@ -66,7 +66,7 @@ Members members_of(const Comm& comm) {
     return {comm.local, comm.remote, comm.own_rank};
 }
 
-/// The MPI library is never called with the lock held: it may be calling the program back.
+/// Nothing that could call the program back is called with the lock held.
 class Registry {
 public:
     Comm& add(HandleMap<Comm>& map, std::int64_t handle, const Members& members, Comm* parent,
@@ -80,6 +80,7 @@ public:
                                             peers.stride,
                                             peers.irregular.empty() ? nullptr
                                                                     : peers.irregular.data()};
+        comm.proof_of_life = -1;
         comm.own_rank = members.own_rank;
         comm.local = members.local;
         comm.remote = members.remote;
@@ -200,17 +201,19 @@ Neighbors find_neighbors(const Comm& comm, MPI_Comm handle) {
 } // namespace
 
 void add_predefined(const Job& job) {
-    add_named(by_handle, bits_of(MPI_COMM_WORLD),
-              {&Group::regular(0, job.size, 1), nullptr, job.rank}, "MPI_COMM_WORLD");
-    add_named(by_handle, bits_of(MPI_COMM_SELF), {&Group::regular(job.rank, 1, 0), nullptr, 0},
-              "MPI_COMM_SELF");
+    mark_in_use(add_named(by_handle, bits_of(MPI_COMM_WORLD),
+              {&Group::regular(0, job.size, 1), nullptr, job.rank}, "MPI_COMM_WORLD"));
+    mark_in_use(add_named(by_handle, bits_of(MPI_COMM_SELF), {&Group::regular(job.rank, 1, 0), nullptr, 0},
+              "MPI_COMM_SELF"));
 }
 
 Comm& adopt(MPI_Comm handle) noexcept {
     if (Comm* comm = by_handle.find(bits_of(handle)))
         return *comm;
     return or_unknown([&]() -> Comm& {
-        return add_named(by_handle, bits_of(handle), members_of(handle), "another communicator");
+        Comm& comm = add_named(by_handle, bits_of(handle), members_of(handle), "another communicator");
+        mark_in_use(comm);
+        return comm;
     });
 }
 
@@ -227,12 +230,32 @@ Comm& adopt_window(MPI_Win handle) noexcept {
 
 void add(MPI_Comm handle, const Origin& origin) noexcept {
     if (handle != MPI_COMM_NULL && origin.parent != &unknown)
-        guarded([&] { add_made(by_handle, bits_of(handle), members_of(handle), origin); });
+        guarded([&] { mark_in_use(add_made(by_handle, bits_of(handle), members_of(handle), origin)); });
 }
 
-void add_duplicate(MPI_Comm handle, const Origin& origin) noexcept {
+Comm* add_duplicate(MPI_Comm handle, const Origin& origin) noexcept {
+    Comm* comm = nullptr;
     if (origin.parent != &unknown)
-        guarded([&] { add_made(by_handle, bits_of(handle), members_of(*origin.parent), origin); });
+        guarded([&] { comm = &add_made(by_handle, bits_of(handle), members_of(*origin.parent), origin); });
+    return comm;
+}
+
+void mark_in_use(Comm& comm) noexcept {
+    comm.proof_of_life = abi::proof_of_life(handle_from<MPI_Comm>(comm.row->handle));
+}
+
+void mark_closing(Comm* comm) noexcept {
+    const std::scoped_lock lock(registry().mutex);
+    if (comm != nullptr)
+        comm->proof_of_life = -1;
+}
+
+void for_each_in_use(const std::function<void(const Comm&)>& visit) {
+    const std::scoped_lock lock(registry().mutex);
+    by_handle.for_each([&](const Comm& comm) {
+        if (comm.proof_of_life >= 0)
+            visit(comm);
+    });
 }
 
 Comm& add_window(MPI_Win handle, const Origin& origin) noexcept {

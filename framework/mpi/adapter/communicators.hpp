@@ -44,6 +44,8 @@ struct Comm : Communicator {
     bool is_inter() const { return remote != nullptr; }
 
     std::atomic<std::int64_t> handle = 0;
+    /// From abi::proof_of_life(); negative while the library is making or freeing it.
+    std::atomic<int> proof_of_life = -1;
     std::int32_t own_rank = 0;
     CommunicatorRow* row;
     const Group* local = nullptr;
@@ -85,8 +87,14 @@ struct Origin {
 };
 void add(MPI_Comm handle, const Origin& origin) noexcept;
 /// With the parent's members, and without touching the handle, which may not be usable yet.
-void add_duplicate(MPI_Comm handle, const Origin& origin) noexcept;
+Comm* add_duplicate(MPI_Comm handle, const Origin& origin) noexcept;
 Comm& add_window(MPI_Win handle, const Origin& origin) noexcept;
+
+/// The library has finished making it.
+void mark_in_use(Comm& comm) noexcept;
+/// The library is about to free it. Waits for for_each_in_use().
+void mark_closing(Comm* comm) noexcept;
+void for_each_in_use(const std::function<void(const Comm&)>& visit);
 
 /// Does nothing if another thread has been given the handle since `comm` was found.
 void remove(HandleMap<Comm>& map, std::int64_t handle, Comm* comm) noexcept;

@@ -1,8 +1,10 @@
 // From an MPI handle to our record of it, with no lock on a hit.
 #pragma once
 
-#include "framework/runtime/thread.hpp"
+#include <mpitap/lookup.hpp>
 
+#include <array>
+#include <atomic>
 #include <mutex>
 #include <unordered_map>
 #include <utility>
@@ -46,11 +48,18 @@ public:
         return before;
     }
 
+    void for_each(auto visit) {
+        const std::scoped_lock lock(mutex_);
+        if (all_ != nullptr)
+            for (const auto& [handle, record] : *all_)
+                visit(*record);
+    }
+
 private:
     static constexpr std::int64_t erased = -1;
 
     std::atomic<Record*>& slot(std::int64_t handle) {
-        return cache_[runtime::scatter(static_cast<std::uint64_t>(handle)) % cache_.size()];
+        return cache_[scatter(static_cast<std::uint64_t>(handle)) % cache_.size()];
     }
 
     std::array<std::atomic<Record*>, 4096> cache_{};

@@ -34,6 +34,14 @@ std::int64_t bits_of(Handle handle) {
         return static_cast<std::uint32_t>(handle);
 }
 
+template <class Handle>
+Handle handle_from(std::int64_t bits) {
+    if constexpr (std::is_pointer_v<Handle>)
+        return reinterpret_cast<Handle>(bits);
+    else
+        return static_cast<Handle>(bits);
+}
+
 /// Our own failures, such as running out of memory, must not reach the program.
 template <class Action>
 bool guarded(Action action) noexcept {

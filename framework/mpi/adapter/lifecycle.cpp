@@ -1,6 +1,7 @@
 #include "framework/mpi/adapter/lifecycle.hpp"
 
 #include "framework/mpi/adapter/communicators.hpp"
+#include "framework/mpi/adapter/internals.hpp"
 #include "framework/mpi/adapter/requests.hpp"
 #include "params/words.hpp"
 
@@ -21,11 +22,7 @@ State& state() {
 
 /// Such as "Open MPI v4.1.4" or "MPICH Version: 4.0.2".
 std::string library_version() {
-    // A newer library of the same ABI may write more than this header allows for.
-    std::string text(1 << 14, '\0');
-    int length = 0;
-    MPITAP_PMPI(Get_library_version)(text.data(), &length);
-    const auto lines = params::split(text.c_str(), ",\n");
+    const auto lines = params::split(library_description(), ",\n");
     return lines.empty() ? "" : params::join(params::split(lines.front(), " \t"), " ");
 }
 
@@ -34,6 +31,14 @@ bool is_last(std::int64_t session) {
 }
 
 } // namespace
+
+std::string library_description() {
+    // A newer library of the same ABI may write more than this header allows for.
+    std::string text(1 << 14, '\0');
+    int length = 0;
+    MPITAP_PMPI(Get_library_version)(text.data(), &length);
+    return text.substr(0, text.find('\0'));
+}
 
 std::optional<MPI_Group> world_group() {
     const std::scoped_lock lock(state().mutex);
@@ -55,7 +60,7 @@ void starting() noexcept {
     guarded([] {
         const std::scoped_lock lock(state().mutex);
         if (state().open.empty())
-            process->before_start(library_version());
+            process->before_start(library_version(), internals());
     });
 }
 
@@ -79,8 +84,10 @@ void started(std::int64_t session) noexcept {
             MPITAP_PMPI(Group_rank)(world, &job.rank);
             MPITAP_PMPI(Group_size)(world, &job.size);
             MPITAP_PMPI(Group_free)(&world);
-            if (is_last(session))
+            if (is_last(session)) {
+                internals().started(job);
                 process->after_start(job);
+            }
         }
         if (session == world_model)
             communicators::add_predefined(job);

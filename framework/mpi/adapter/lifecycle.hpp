@@ -13,6 +13,9 @@ void started(std::int64_t session) noexcept;
 void ending(std::int64_t session) noexcept;
 void ended(std::int64_t session) noexcept;
 
+/// All that MPI_Get_library_version says.
+std::string library_description();
+
 /// The job's world, to be freed by the caller. Nothing if MPI was not seen to start.
 std::optional<MPI_Group> world_group();
 

@@ -14,6 +14,7 @@ enum class Operation : std::uint8_t {
     matched_receive,
     partitioned_receive,
     read,
+    duplicate, ///< MPI_Comm_idup; `comm` is the new communicator.
     send, ///< From here on, nothing arrives on completion.
     synchronous_send,
     buffered_send,
@@ -22,7 +23,7 @@ enum class Operation : std::uint8_t {
     other,
 };
 constexpr std::string_view words_of(Operation /*tag*/) {
-    return "receive,exchange,matched_receive,partitioned_receive,read,send,synchronous_send,"
+    return "receive,exchange,matched_receive,partitioned_receive,read,duplicate,send,synchronous_send,"
            "buffered_send,partitioned_send,collective,other";
 }
 
@@ -157,7 +158,7 @@ private:
     }
 
     Request*& bucket_of(std::int64_t handle) {
-        return buckets_[runtime::scatter(static_cast<std::uint64_t>(handle)) & mask_];
+        return buckets_[scatter(static_cast<std::uint64_t>(handle)) & mask_];
     }
     [[gnu::cold]] bool grow() noexcept;
 

@@ -126,8 +126,10 @@ const Sheet* StoredRun::table(std::string_view name) {
     const auto found = tables_.find(name);
     if (found == tables_.end())
         return nullptr;
-    if (const auto fill = std::exchange(found->second.fill, nullptr))
+    if (const auto fill = std::exchange(found->second.fill, nullptr)) {
         fill(found->second.sheet);
+        amend_(found->second.sheet);
+    }
     return &found->second.sheet;
 }
 

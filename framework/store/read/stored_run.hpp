@@ -21,6 +21,9 @@ public:
     /// Adds a table whose rows are worked out when it is first asked for.
     void add_table(Sheet empty, std::function<void(Sheet&)> fill);
 
+    /// Called with each table once its rows are read.
+    void amend_with(std::function<void(Sheet&)> amend) { amend_ = std::move(amend); }
+
     bool empty() const { return ranks_.empty(); }
     /// What is missing from the run, and why.
     const std::vector<std::string>& notes() const { return notes_; }
@@ -42,6 +45,7 @@ private:
     std::unique_ptr<SiteNames> sites_;
     std::int64_t origin_ns_ = std::numeric_limits<std::int64_t>::max();
     std::map<std::string, Lazy, std::less<>> tables_;
+    std::function<void(Sheet&)> amend_ = [](Sheet&) {};
     std::unordered_set<std::string> kept_;
     std::vector<std::string> notes_;
 };

@@ -60,21 +60,30 @@ inline int collectively(Call& call, Waiting waiting, MPI_Comm parent, auto on_su
     return call.finish(result);
 }
 
-template <void (&Add)(MPI_Comm, const communicators::Origin&) noexcept>
-struct MakeFromParent : Meaning {
+struct Derive : Meaning {
     static int run(Call& call, MPI_Comm parent, auto... rest) {
-        const auto add = [&](Comm& comm) { Add(*from_end(rest...), {call.site, &comm}); };
+        const auto add = [&](Comm& comm) { communicators::add(*from_end(rest...), {call.site, &comm}); };
         return collectively(call, Waiting::collective, parent, add, parent, rest...);
     }
 };
-using Derive = MakeFromParent<communicators::add>;
-using Duplicate = MakeFromParent<communicators::add_duplicate>;
+
+struct Duplicate : Meaning {
+    static int run(Call& call, MPI_Comm parent, auto... rest) {
+        const auto add = [&](Comm& comm) {
+            if (Comm* copy = communicators::add_duplicate(*from_end(rest...), {call.site, &comm}))
+                communicators::mark_in_use(*copy);
+        };
+        return collectively(call, Waiting::collective, parent, add, parent, rest...);
+    }
+};
 
 struct DuplicateLater : Meaning {
     static int run(Call& call, MPI_Comm parent, auto... rest) {
         const auto add = [&](Comm& comm) {
-            communicators::add_duplicate(*from_end<1>(rest...), {call.site, &comm});
-            call.track(*from_end(rest...), pending_collective(comm));
+            Pending pending = pending_collective(comm);
+            pending.operation = Operation::duplicate;
+            pending.comm = communicators::add_duplicate(*from_end<1>(rest...), {call.site, &comm});
+            call.track(*from_end(rest...), pending);
         };
         return collectively(call, Waiting::nothing, parent, add, parent, rest...);
     }
@@ -102,6 +111,7 @@ struct FreeCommunicator : Meaning {
     static int run(Call& call, MPI_Comm* handle) {
         MPI_Comm before = handle != nullptr ? *handle : MPI_Comm{};
         Comm* comm = communicators::by_handle.find(bits_of(before));
+        communicators::mark_closing(comm);
         const int result = call.invoke(Waiting::other, handle);
         if (result == MPI_SUCCESS)
             communicators::remove(communicators::by_handle, bits_of(before), comm);

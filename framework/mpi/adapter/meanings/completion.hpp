@@ -10,6 +10,11 @@ namespace mpitap::mpi {
                                       const MPI_Status* status) {
     if (is_posted(request.operation))
         requests.count_posted(-1);
+    if (request.operation == Operation::duplicate) {
+        if (status != nullptr && request.comm != nullptr)
+            communicators::mark_in_use(*request.comm);
+        return;
+    }
     runtime::CallSite* origin = request.origin;
     if (origin->now != &now && (origin = own_twin(*origin)) == nullptr)
         return;

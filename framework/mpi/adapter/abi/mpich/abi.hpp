@@ -25,6 +25,10 @@ inline bool is_placeholder(MPI_Request request) {
     return request >= 0;
 }
 
+inline int proof_of_life(MPI_Comm /*comm*/) {
+    return 0;
+}
+
 inline void prepare() {}
 
 } // namespace mpitap::mpi::abi

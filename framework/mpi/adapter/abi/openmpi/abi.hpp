@@ -42,6 +42,9 @@ inline bool is_placeholder(MPI_Request request) {
     return request == finished_request || request == null_request;
 }
 
+/// Its Fortran handle, by which the library can later be asked whether it still exists.
+int proof_of_life(MPI_Comm comm);
+
 inline void prepare() {
     null_request = MPI_REQUEST_NULL;
     finished_request = global_symbol("ompi_request_empty");

@@ -1,0 +1,111 @@
+#include "deadlock.hpp"
+
+namespace mpitap::hang {
+namespace {
+
+/// Times the patience, where one large transfer could explain the wait.
+constexpr double long_transfer = 20;
+
+} // namespace
+
+std::vector<const Operation*> holding(const Thread& thread) {
+    std::vector<const Operation*> sure, unmatched, all;
+    for (const Operation& operation : thread.operations) {
+        all.push_back(&operation);
+        if (!operation.matched)
+            unmatched.push_back(&operation);
+        if (operation.surely_pending)
+            sure.push_back(&operation);
+    }
+    if (thread.mode != Thread::Mode::all || unmatched.empty())
+        return all;
+    return sure.empty() ? unmatched : sure;
+}
+
+Deadlock::Deadlock(const Snapshot& ranks, double patience, bool trust_threads)
+    : ranks_(ranks), patience_(patience) {
+    for (const auto& [number, rank] : ranks)
+        if ((rank.state == "running" || rank.state == "died") && !rank.stopped &&
+            !rank.threads.empty() && (trust_threads || !rank.has_free_threads))
+            stuck_.insert(number);
+    // Whoever has a way out is one for those that wait on it.
+    for (std::size_t before = 0; before != stuck_.size();) {
+        before = stuck_.size();
+        const std::vector order(stuck_.begin(), stuck_.end());
+        const auto release = [&](std::int64_t rank) {
+            if (stuck_.contains(rank) && !is_stuck(rank))
+                stuck_.erase(rank);
+        };
+        // Both ways, so that a long pipeline takes one round.
+        std::for_each(order.begin(), order.end(), release);
+        std::for_each(order.rbegin(), order.rend(), release);
+    }
+}
+
+bool Deadlock::is_stuck(std::int64_t rank) const {
+    const auto& threads = ranks_.at(rank).threads;
+    return std::all_of(threads.begin(), threads.end(),
+                       [&](const Thread& thread) { return is_stuck(rank, thread); });
+}
+
+bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread) const {
+    if (!thread.blocked())
+        return false;
+    const auto stuck = [&](const Operation* one) { return is_stuck(rank, thread, *one); };
+    const auto held = holding(thread);
+    if (thread.mode == Thread::Mode::all && held.front()->surely_pending)
+        return std::any_of(held.begin(), held.end(), stuck);
+    // The unmatched ones may all be complete, and the wait be for a matched one in transit.
+    if (held.size() < thread.operations.size() &&
+        ranks_.at(rank).last_seen_at - thread.entered_at < long_transfer * patience_)
+        return false;
+    return std::all_of(held.begin(), held.end(), stuck);
+}
+
+bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread, const Operation& operation) const {
+    if (operation.matched || operation.peers->empty())
+        return false;
+    const auto blocked = [&](std::int64_t peer) { return cannot_help(rank, thread, peer); };
+    return operation.needs_all ? std::any_of(operation.peers->begin(), operation.peers->end(), blocked)
+                               : std::all_of(operation.peers->begin(), operation.peers->end(), blocked);
+}
+
+bool Deadlock::cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer) const {
+    const auto found = ranks_.find(peer);
+    if (found == ranks_.end() || (!found->second.finished() && !stuck_.contains(peer)))
+        return false;
+    const Rank& other = found->second;
+    double from = thread.entered_at, until = ranks_.at(rank).last_seen_at;
+    if (other.finished()) {
+        from = std::max(from, other.last_seen_at);
+    } else {
+        until = std::min(until, other.last_seen_at);
+        for (const Thread& theirs : other.threads)
+            from = std::max(from, theirs.entered_at);
+    }
+    return until - from >= patience_ * (other.sends_unattended ? long_transfer : 1);
+}
+
+std::vector<std::int64_t> Deadlock::chain() const {
+    const auto next_after = [&](std::int64_t rank) -> std::int64_t {
+        const Thread& thread = ranks_.at(rank).threads.front();
+        std::optional<std::int64_t> next;
+        for (const Operation* operation : holding(thread))
+            if (is_stuck(rank, thread, *operation))
+                for (const std::int64_t peer : *operation->peers)
+                    if (cannot_help(rank, thread, peer) && (next = peer) != rank)
+                        return peer;
+        return next.value_or(rank);
+    };
+    std::vector<std::int64_t> path;
+    Ranks seen;
+    for (std::int64_t rank = *stuck_.begin();; rank = next_after(rank)) {
+        if (!seen.insert(rank).second)
+            return {std::find(path.begin(), path.end(), rank), path.end()};
+        path.push_back(rank);
+        if (ranks_.at(rank).finished())
+            return {path.end() - 2, path.end()};
+    }
+}
+
+} // namespace mpitap::hang

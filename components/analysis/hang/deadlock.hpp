@@ -1,0 +1,35 @@
+// Which ranks can never go on. Whatever is in doubt counts as able to.
+#pragma once
+
+#include "snapshot.hpp"
+
+namespace mpitap::hang {
+
+/// The operations that a thread is held by, as far as that is known.
+std::vector<const Operation*> holding(const Thread& thread);
+
+class Deadlock {
+public:
+    /// `patience` is how long, in seconds, two ranks must have been waiting together for it to be
+    /// sure that no message is on its way between them. With `trust_threads`, threads that have
+    /// never called MPI are taken not to.
+    Deadlock(const Snapshot& ranks, double patience, bool trust_threads);
+
+    const Ranks& stuck() const { return stuck_; }
+
+    /// Each waits for the next, and the last for the first. Where there is no cycle, the last is
+    /// a rank that has finished.
+    std::vector<std::int64_t> chain() const;
+
+private:
+    bool is_stuck(std::int64_t rank) const;
+    bool is_stuck(std::int64_t rank, const Thread& thread) const;
+    bool is_stuck(std::int64_t rank, const Thread& thread, const Operation& operation) const;
+    bool cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer) const;
+
+    const Snapshot& ranks_;
+    double patience_;
+    Ranks stuck_;
+};
+
+} // namespace mpitap::hang

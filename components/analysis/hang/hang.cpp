@@ -1,0 +1,222 @@
+// For a job that has not finished: where each rank is, what it waits for, and whether for ever.
+#include "deadlock.hpp"
+
+#include <mpitap/wording.hpp>
+
+#include <fmt/format.h>
+
+namespace mpitap::hang {
+namespace {
+
+using Kind = Operation::Kind;
+using Mode = Thread::Mode;
+
+constexpr std::array columns{
+    Column{"rank", Cell::int64, Rule::key, "", "Rank in the job's world"},
+    Column{"function", Cell::text, Rule::max, "", "The call that it is in, or is polling with"},
+    Column{"site", Cell::text, Rule::max, "", "Where that was called"},
+    Column{"waits_for", Cell::text, Rule::max, "", "Ranks with spaces between, or any"},
+    Column{"deadlocked", Cell::boolean, Rule::max, "", "Whether the call can never return"},
+    Column{"seconds", Cell::duration, Rule::max, "seconds", "How long it has been in the call"},
+    Column{"thread", Cell::int64, Rule::key, "", "The thread's number within the rank"},
+    Column{"detail", Cell::text, Rule::max, "", "Peers, tags, communicators and requests"},
+};
+constexpr Table blocked_table{
+    .name = "hang.blocked", .help = "The threads that are inside MPI", .columns = columns};
+constexpr std::array tables{&blocked_table};
+
+constexpr std::array parameters{Parameter{
+    .name = "patience",
+    .type = Parameter::Type::duration,
+    .default_value = "500ms",
+    .minimum = "1ms",
+    .maximum = "24h",
+    .level = 4,
+    .help = "How long ranks must have waited for each other to be called deadlocked. Raise it "
+            "where a small message can take longer than this to arrive."}};
+
+std::string describe(const Operation& operation) {
+    const std::string peers = operation.from_anyone ? "any rank" : wording::ranks(*operation.peers);
+    const std::string on =
+        known(operation.communicator) ? fmt::format(" on {}", text(operation.communicator)) : "";
+    const std::string origin =
+        operation.site.empty()
+            ? ""
+            : fmt::format("{} at {}", operation.function, wording::brief_site(operation.site));
+    std::string what;
+    if (operation.kind == Kind::opaque)
+        return origin;
+    if (operation.kind != Kind::collective)
+        what = fmt::format("{} {}, {}{}", operation.kind == Kind::send ? "to" : "from", peers,
+                           operation.tag ? fmt::format("tag {}", *operation.tag) : "any tag", on);
+    else if (!operation.mismatch.empty())
+        what = operation.mismatch + on;
+    else if (operation.matched)
+        what = "all have entered" + on;
+    else
+        what = fmt::format("not yet entered by {}{}", peers, on);
+    return origin.empty() ? what : fmt::format("{} ({})", origin, what);
+}
+
+std::string detail(const Thread& thread) {
+    constexpr std::size_t most_listed = 3;
+    const auto held = holding(thread);
+    std::vector<std::string> parts;
+    for (std::size_t i = 0; i < std::min(held.size(), most_listed); ++i)
+        parts.push_back(describe(*held[i]));
+    if (held.size() > most_listed)
+        parts.push_back(fmt::format("{} more", held.size() - most_listed));
+    if (thread.has_requests && thread.operations.size() > 1)
+        parts.front().insert(0, fmt::format("of {} requests, ", thread.operations.size()));
+    return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+Value waits_for(Run& run, const Thread& thread) {
+    Ranks all;
+    for (const Operation* operation : holding(thread)) {
+        if (operation->from_anyone)
+            return std::string_view("any");
+        all.insert(operation->peers->begin(), operation->peers->end());
+    }
+    return all.empty() ? Value() : run.keep(fmt::format("{}", fmt::join(all, " ")));
+}
+
+std::string place(const Thread& thread) {
+    return fmt::format("{} at {}", text(thread.function), wording::brief_site(text(thread.site)));
+}
+
+std::string describe_chain(const Snapshot& ranks, const std::vector<std::int64_t>& chain) {
+    constexpr std::size_t most_listed = 4;
+    const bool cycle = !ranks.at(chain.back()).finished();
+    const auto link = [&](std::int64_t rank) {
+        return fmt::format("rank {} in {}", rank, place(ranks.at(rank).threads.front()));
+    };
+    if (!cycle)
+        return fmt::format("{} waits for rank {}, which has finished.", link(chain[0]), chain[1]);
+    std::string sentence = link(chain.front());
+    for (std::size_t i = 1; i < std::min(chain.size(), most_listed); ++i)
+        sentence += fmt::format("{} waits for {}", i == 1 ? "" : ", which", link(chain[i]));
+    if (chain.size() > most_listed)
+        return fmt::format("{}, and so on through {} ranks back to rank {}.", sentence, chain.size(),
+                           chain.front());
+    return fmt::format("{}{} waits for rank {}.", sentence, chain.size() > 1 ? ", which" : "",
+                       chain.front());
+}
+
+/// Ranks that are at the same line in the same way.
+struct Group {
+    Ranks ranks{};
+    double shortest = std::numeric_limits<double>::infinity(), longest = 0;
+    std::string first_detail{};
+    bool details_differ = false;
+};
+
+std::string activity(const Rank& rank, const Thread& thread) {
+    const std::string_view held = rank.stopped              ? "stopped "
+                                  : rank.state == "unknown" ? "last heard of "
+                                                            : "";
+    const std::string_view verb = thread.mode == Mode::outside   ? "outside MPI since"
+                                  : thread.mode == Mode::polling ? "polling with"
+                                                                 : "in";
+    return fmt::format("{}{} {}", held, verb, place(thread));
+}
+
+std::string describe_group(const std::string& activity, const Group& group) {
+    std::string sentence = fmt::format("{}: {}", wording::ranks(group.ranks), activity);
+    const std::string shortest = wording::seconds(group.shortest);
+    if (activity.find("polling") == std::string::npos)
+        sentence += " for " + (group.longest > 1.1 * group.shortest ? shortest + " to " : "") +
+                    wording::seconds(group.longest);
+    if (!group.first_detail.empty())
+        sentence += (group.details_differ ? fmt::format("; rank {}: ", *group.ranks.begin()) : ": ") +
+                    group.first_detail;
+    return sentence;
+}
+
+std::vector<std::string> describe_ranks(const Snapshot& ranks) {
+    constexpr std::size_t most_groups = 8;
+    std::map<std::string, Group> groups;
+    for (const auto& [number, rank] : ranks)
+        for (const Thread& thread : rank.finished() ? std::vector<Thread>{} : rank.threads) {
+            Group& group = groups[activity(rank, thread)];
+            if (group.ranks.empty())
+                group.first_detail = detail(thread);
+            else if (!group.details_differ)
+                group.details_differ = group.first_detail != detail(thread);
+            group.ranks.insert(number);
+            group.shortest = std::min(group.shortest, rank.last_seen_at - thread.entered_at);
+            group.longest = std::max(group.longest, rank.last_seen_at - thread.entered_at);
+        }
+    // The few that differ from the rest are usually the cause.
+    std::vector<std::pair<std::string, Group>> sorted(groups.begin(), groups.end());
+    std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) {
+        return std::pair(a.second.ranks.size(), *a.second.ranks.begin()) <
+               std::pair(b.second.ranks.size(), *b.second.ranks.begin());
+    });
+    std::vector<std::string> sentences;
+    for (std::size_t i = 0; i < std::min(sorted.size(), most_groups); ++i)
+        sentences.push_back(describe_group(sorted[i].first, sorted[i].second));
+    if (sorted.size() > most_groups)
+        sentences.push_back(fmt::format("{} are in the tables hang.blocked and run.threads",
+                                        wording::count(sorted.size() - most_groups, "more group")));
+    return sentences;
+}
+
+bool all_finished(Run& run) {
+    const auto ranks = run.records("run.ranks");
+    return std::all_of(ranks.begin(), ranks.end(),
+                       [](const Record& rank) { return text(rank["state"]) == "finished"; });
+}
+
+class Hang final : public Analysis {
+public:
+    explicit Hang(const Context& context)
+        : patience_(std::chrono::duration<double>(context.parameters.duration("patience")).count()) {}
+
+    void derive(Run& run, Sheet& sheet) override {
+        if (all_finished(run))
+            return;
+        const Snapshot ranks = take_snapshot(run);
+        const Deadlock deadlock(ranks, patience_, false);
+        for (const auto& [number, rank] : ranks)
+            for (const Thread& thread : rank.threads)
+                if (thread.mode != Mode::outside && !rank.finished())
+                    sheet.rows.push_back(
+                        {number, thread.function, thread.site, waits_for(run, thread),
+                         deadlock.stuck().contains(number),
+                         thread.mode == Mode::polling ? Value()
+                                                      : Value(rank.last_seen_at - thread.entered_at),
+                         thread.number, run.keep(detail(thread))});
+    }
+
+    std::vector<Section> summarize(Run& run) override {
+        if (all_finished(run))
+            return {};
+        const Snapshot ranks = take_snapshot(run);
+        const bool live = std::any_of(ranks.begin(), ranks.end(), [](const auto& rank) {
+            return rank.second.state == "running";
+        });
+        Section section{live ? "Where the ranks are; no deadlock is certain"
+                             : "Where the ranks were when the job ended; no deadlock is certain",
+                        describe_ranks(ranks)};
+        if (const Deadlock sure(ranks, patience_, false); !sure.stuck().empty())
+            section.title = "Deadlock: " + describe_chain(ranks, sure.chain());
+        else if (const Deadlock likely(ranks, patience_, true); !likely.stuck().empty())
+            section.title = "Stuck, unless a thread that has not yet called MPI does so: " +
+                            describe_chain(ranks, likely.chain());
+        return section.sentences.empty() ? std::vector<Section>{} : std::vector{section};
+    }
+
+private:
+    double patience_;
+};
+
+} // namespace
+} // namespace mpitap::hang
+
+MPITAP_COMPONENT(analysis, hang){.version = MPITAP_VERSION,
+                                 .description = "What an unfinished job is waiting for",
+                                 .priority = 90,
+                                 .parameters = mpitap::hang::parameters,
+                                 .tables = mpitap::hang::tables,
+                                 .create = mpitap::create<mpitap::hang::Hang>};

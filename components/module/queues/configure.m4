@@ -1,0 +1,1 @@
+MPITAP_DEFAULT_MODULE([queues])

@@ -1,0 +1,225 @@
+// How deep the queues of posted receives and of unexpected messages get.
+#include "budget.hpp"
+#include "ledger.hpp"
+
+#include <deque>
+
+namespace mpitap::queues {
+namespace {
+
+enum class Queue : std::uint8_t { posted, unexpected };
+constexpr std::string_view words_of(Queue /*tag*/) {
+    return "posted,unexpected";
+}
+
+struct Depth {
+    void see(std::int64_t depth, SiteId site, std::int64_t at) {
+        if (depth <= peak)
+            return;
+        peak = depth;
+        peak_site = depth > 0 ? site : SiteId{};
+        peak_at.ticks = depth > 0 ? at : unknown;
+    }
+
+    void sample(std::int64_t depth) {
+        mean.add(depth);
+        ++samples;
+    }
+
+    Queue queue{};
+    Basis basis = Basis::unavailable;
+    SiteId peak_site{};
+    std::int64_t peak = unknown;
+    Instant peak_at{};
+    Mean mean{};
+    std::int64_t samples = 0;
+};
+
+constexpr std::array depth_columns{
+    MPITAP_COLUMN(Depth, queue, key, "", "posted or unexpected"),
+    MPITAP_COLUMN(Depth, peak, max, "", "The most that it held"),
+    MPITAP_COLUMN(Depth, basis, max, "", "measured in the library, derived, or unavailable"),
+    MPITAP_COLUMN(Depth, mean, max, "", "What a receive found, over the sampled ones"),
+    MPITAP_COLUMN(Depth, peak_site, max, "", "The call that first met the peak"),
+    MPITAP_COLUMN(Depth, peak_at, max, "seconds", "When that was"),
+    MPITAP_COLUMN(Depth, samples, sum, "", "How many receives were sampled"),
+};
+constexpr Table depth_table{
+    .name = "queues.depth", .help = "Each rank's two receive queues", .columns = depth_columns};
+
+struct Share {
+    Queue queue{};
+    Label communicator{};
+    std::int32_t peer = 0;
+    std::int64_t peak = 0;
+};
+
+constexpr std::array share_columns{
+    MPITAP_COLUMN(Share, queue, key, "", "posted or unexpected"),
+    MPITAP_COLUMN(Share, communicator, key, "", "Its name, or where it was made"),
+    MPITAP_COLUMN(Share, peer, key, "", "The sender; -1 is any"),
+    MPITAP_COLUMN(Share, peak, max, "", "The most that a sample found"),
+};
+constexpr Table share_table{.name = "queues.peers",
+                            .help = "The queues by communicator and sender",
+                            .columns = share_columns};
+
+constexpr std::array tables{&depth_table, &share_table, &ledger_table};
+
+constexpr std::array parameters{Parameter{
+    .name = "budget",
+    .type = Parameter::Type::integer,
+    .default_value = "1",
+    .minimum = "1",
+    .maximum = "100",
+    .level = 4,
+    .help = "The percentage of the run time that sampling each queue may take. Raise it to catch "
+            "short peaks in a rank that receives without pause."}};
+
+class Queues final : public Module {
+public:
+    explicit Queues(const Context& context)
+        : host_(*context.host), receiving_(host_, context.parameters.integer("budget")),
+          completing_(host_, context.parameters.integer("budget")),
+          posted_(host_.add_row(depth_table, Depth{Queue::posted, Basis::derived, {}, 0})),
+          unexpected_(host_.add_row(depth_table, Depth{Queue::unexpected})) {}
+
+    Kinds kinds() const override {
+        return {Kind::send, Kind::receive, Kind::exchange, Kind::probe, Kind::completion};
+    }
+    bool needs_clock() const override { return true; }
+
+    void before_start(Library& library) override {
+        library_ = &library;
+        library.prepare_to_count();
+    }
+
+    void after_start(const Job& /*job*/) override {
+        countable_ = library_->can_count_unexpected();
+        if (!countable_ && !ledger_)
+            ledger_.emplace(host_);
+    }
+
+    /// Messages that are never received would otherwise go unseen.
+    void before_end() override {
+        const std::scoped_lock lock(mutex_);
+        sample_unexpected({}, host_.now());
+        countable_ = false;
+    }
+
+    void watch(Site& site) override {
+        if (library_ == nullptr)
+            return;
+        // Each queue is sampled just before the calls that can shrink it.
+        if (site.kind == Kind::completion)
+            site.observe(completions_.emplace_back(Completion{*this}),
+                         {.enter_from = completing_.due()});
+        else if (site.kind != Kind::send && site.function != "MPI_Iprobe")
+            site.observe(receives_.emplace_back(Reception{*this, site.id}),
+                         {.enter_from = receiving_.due(), .post_from = &post_from_});
+        if (ledger_ && (site.function.starts_with("MPI_Mrecv") || site.function.starts_with("MPI_Imrecv")))
+            site.observe(matched_.emplace_back(MatchedEntry{*ledger_, site.id}));
+        else if (ledger_)
+            site.observe(entries_.emplace_back(LedgerEntry{*ledger_, site.id}));
+    }
+
+private:
+    struct Reception {
+        void on(const Enter& call) {
+            sampled = module.receiving_.spend(call.at, module.mutex_, [&] {
+                if (const auto depth = module.sample_unexpected(site, call.at))
+                    module.unexpected_.sample(*depth);
+                module.post_from_ = 0; // So that this call's Post comes through.
+            });
+        }
+        void on(const Post& post) {
+            if (post.depth >= module.post_from_.load(std::memory_order_relaxed))
+                module.see_post(post, site, std::exchange(sampled, false));
+        }
+
+        Queues& module;
+        SiteId site;
+        bool sampled = false;
+    };
+
+    struct Completion {
+        void on(const Enter& call) {
+            module.completing_.spend(call.at, module.mutex_, [&] {
+                module.library_->count_posted(
+                    [&](const Queued& part) { module.see_share(Queue::posted, part); });
+            });
+        }
+        Queues& module;
+    };
+
+    struct LedgerEntry {
+        void on(const Send& send) { ledger.add(send.message.peer, site); }
+        void on(const Post& /*post*/) { ledger.add(unknown32, site); }
+        Ledger& ledger;
+        SiteId site;
+    };
+
+    /// A matched probe's message is received without being posted.
+    struct MatchedEntry {
+        void on(const Leave& /*call*/) { ledger.add(unknown32, site); }
+        Ledger& ledger;
+        SiteId site;
+    };
+
+    std::optional<std::int64_t> sample_unexpected(SiteId site, std::int64_t at) {
+        if (!countable_)
+            return std::nullopt;
+        const auto depth = library_->count_unexpected(
+            [&](const Queued& part) { see_share(Queue::unexpected, part); });
+        if (depth) {
+            unexpected_.basis = Basis::measured;
+            unexpected_.see(*depth, site, at);
+        }
+        return depth;
+    }
+
+    void see_post(const Post& post, SiteId site, bool sampled) {
+        const std::scoped_lock lock(mutex_);
+        posted_.see(post.depth, site, host_.now());
+        post_from_ = posted_.peak + 1;
+        if (!sampled)
+            return;
+        posted_.sample(post.depth);
+        if (countable_ && !library_->confirm_count(post)) {
+            countable_ = false;
+            unexpected_ = {Queue::unexpected};
+        }
+    }
+
+    void see_share(Queue queue, const Queued& part) {
+        Share*& row = shares_[{queue, part.communicator, part.peer}];
+        if (row == nullptr)
+            row = &host_.add_row(share_table, Share{queue, part.communicator, part.peer});
+        row->peak = std::max(row->peak, part.count);
+    }
+
+    Host& host_;
+    Library* library_ = nullptr;
+    Budget receiving_, completing_;
+    Gates::Limit post_from_ = 0;
+    std::optional<Ledger> ledger_;
+    std::deque<Reception> receives_;
+    std::deque<Completion> completions_;
+    std::deque<LedgerEntry> entries_;
+    std::deque<MatchedEntry> matched_;
+
+    std::mutex mutex_; ///< Guards the rest.
+    bool countable_ = false;
+    Depth& posted_;
+    Depth& unexpected_;
+    std::map<std::tuple<Queue, Label, std::int32_t>, Share*> shares_;
+};
+
+} // namespace
+} // namespace mpitap::queues
+
+MPITAP_COMPONENT(module, queues){.version = MPITAP_VERSION,
+                                 .description = "Posted receives and unexpected messages",
+                                 .parameters = mpitap::queues::parameters,
+                                 .tables = mpitap::queues::tables,
+                                 .create = mpitap::create<mpitap::queues::Queues>};

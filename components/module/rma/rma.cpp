@@ -1,0 +1,242 @@
+// One-sided communication: accesses, epochs and windows.
+#include <mpitap/lookup.hpp>
+#include <mpitap/module.hpp>
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+namespace {
+
+using namespace mpitap;
+using Step = Synchronize::Step;
+
+struct Accesses {
+    Label window{};
+    std::int32_t target = 0;
+    Text function{};
+    std::int64_t calls = 0;
+    std::int64_t bytes = 0;
+    SizeHistogram sizes{};
+};
+
+constexpr std::array access_columns{
+    MPITAP_COLUMN(Accesses, window, key, "", "Its name, or where it was made"),
+    MPITAP_COLUMN(Accesses, target, key, "", "The rank whose memory was accessed"),
+    MPITAP_COLUMN(Accesses, function, key, "", "The MPI function"),
+    MPITAP_COLUMN(Accesses, calls, sum, "", "How many"),
+    MPITAP_COLUMN(Accesses, bytes, sum, "bytes", "Sent and received together"),
+    MPITAP_COLUMN(Accesses, sizes, sum, "bytes", "The sizes of the accesses to each target"),
+};
+constexpr Table targets_table{.name = "rma.targets",
+                              .help = "Puts, gets, accumulates and atomics",
+                              .columns = access_columns};
+
+enum class EpochKind : std::uint8_t { fence, post, start, lock, lock_all, flush, other };
+constexpr std::string_view words_of(EpochKind /*tag*/) {
+    return "fence,post,start,lock,lock_all,flush,other";
+}
+
+struct Epochs {
+    void add_operations(std::int64_t count) {
+        operations += count;
+        most_operations = std::max(most_operations, count);
+    }
+
+    Label window{};
+    std::int32_t target = unknown32;
+    EpochKind kind{};
+    std::int64_t epochs = 0;
+    std::int64_t operations = 0;
+    std::int64_t most_operations = 0;
+    Duration seconds{};
+};
+
+constexpr std::array epoch_columns{
+    MPITAP_COLUMN(Epochs, window, key, "", "Its name, or where it was made"),
+    MPITAP_COLUMN(Epochs, kind, key, "", "fence, post, start, lock, lock_all, flush or other"),
+    MPITAP_COLUMN(Epochs, target, key, "", "For a lock or a flush of one rank"),
+    MPITAP_COLUMN(Epochs, epochs, sum, "", "How many epochs, or flushes"),
+    MPITAP_COLUMN(Epochs, operations, sum, "", "The accesses that they completed"),
+    MPITAP_COLUMN(Epochs, most_operations, max, "", "The most in any one"),
+    MPITAP_COLUMN(Epochs, seconds, sum, "seconds", "Time in the calls that open and close them"),
+};
+constexpr Table epochs_table{
+    .name = "rma.epochs", .help = "Synchronisation on each window", .columns = epoch_columns};
+
+struct Exposure {
+    Label window{};
+    SiteId site{};
+    std::int64_t bytes = 0;
+    std::int64_t created = 0;
+};
+
+constexpr std::array window_columns{
+    MPITAP_COLUMN(Exposure, window, key, "", "Its name, or where it was made"),
+    MPITAP_COLUMN(Exposure, site, max, "", "Where it was created"),
+    MPITAP_COLUMN(Exposure, bytes, max, "bytes", "The most memory that this rank exposed in it"),
+    MPITAP_COLUMN(Exposure, created, sum, "", "How many windows share this name"),
+};
+constexpr Table windows_table{
+    .name = "rma.windows", .help = "The windows and their sizes", .columns = window_columns};
+
+constexpr std::array tables{&targets_table, &epochs_table, &windows_table};
+
+/// The threads' own rows are the only counters, so an access updates nothing shared. A
+/// synchronisation adds them up and compares with its marks.
+struct Target {
+    std::int64_t issued() const {
+        std::int64_t total = 0;
+        for (Accesses* row : rows)
+            total += std::atomic_ref(row->calls).load(std::memory_order_relaxed);
+        return total;
+    }
+
+    /// The accesses since the last flush, or since the epoch began.
+    std::int64_t complete(bool whole_epoch) {
+        const std::int64_t now = issued(), since = whole_epoch ? epoch_mark : flush_mark;
+        flush_mark = now;
+        if (whole_epoch)
+            epoch_mark = now;
+        return now - since;
+    }
+
+    std::vector<Accesses*> rows;
+    std::int64_t flush_mark = 0, epoch_mark = 0;
+};
+
+struct Window {
+    std::int64_t complete(std::int32_t target, bool whole_epoch) {
+        if (target != any_peer)
+            return targets[target].complete(whole_epoch);
+        std::int64_t total = 0;
+        for (auto& [rank, each] : targets)
+            total += each.complete(whole_epoch);
+        return total;
+    }
+
+    std::map<std::int32_t, Target> targets;
+    std::map<std::pair<EpochKind, std::int32_t>, Epochs*> epochs;
+    Exposure* exposure = nullptr;
+    std::int64_t exposed = 0;
+    bool after_fence = false;
+};
+
+EpochKind kind_of(Step step) {
+    using enum EpochKind;
+    // In the order of Step.
+    constexpr std::array kinds{fence, post, post,     start,    start, lock,
+                               lock,  lock_all, lock_all, flush, other};
+    return kinds.at(static_cast<std::size_t>(step));
+}
+
+class Rma final : public Module {
+public:
+    explicit Rma(const Context& context) : host_(*context.host) {}
+
+    Kinds kinds() const override { return {Kind::rma, Kind::management}; }
+    bool needs_clock() const override { return true; }
+
+    void watch(Site& site) override {
+        if (site.kind == Kind::rma || site.function.starts_with("MPI_Win_"))
+            site.observe(observers_.emplace_back(*this, site));
+    }
+
+private:
+    class Observer {
+    public:
+        Observer(Rma& module, const Site& site)
+            : module_(module), site_(site.id), function_(module.host_.text(site.function)) {}
+
+        void on(const Access& access) {
+            Accesses* row = rows_.find(key_of(access.window->label, access.target));
+            if (row == nullptr) [[unlikely]]
+                return meet(access.window->label, access.target,
+                            access.bytes_sent + access.bytes_received);
+            count(*row, access.bytes_sent + access.bytes_received);
+        }
+        void on(const Synchronize& event) { module_.synchronize(event); }
+        void on(const Expose& event) { module_.expose(event, site_); }
+
+    private:
+        static void count(Accesses& row, std::int64_t bytes) {
+            std::atomic_ref(row.calls).store(row.calls + 1, std::memory_order_relaxed);
+            row.bytes += bytes;
+            row.sizes.add(bytes);
+        }
+
+        [[gnu::noinline]] void meet(Label window, std::int32_t target, std::int64_t bytes) {
+            Accesses& row = module_.host_.add_row(targets_table, Accesses{window, target, function_});
+            const std::scoped_lock lock(module_.mutex_);
+            module_.windows_[window].targets[target].rows.push_back(&row);
+            count(rows_.add(key_of(window, target), row), bytes);
+        }
+
+        Lookup<Accesses> rows_;
+        Rma& module_;
+        SiteId site_;
+        Text function_;
+    };
+
+    void synchronize(const Synchronize& event) {
+        const std::scoped_lock lock(mutex_);
+        Window& window = windows_[event.window->label];
+        const EpochKind kind = kind_of(event.step);
+        Epochs*& row = window.epochs[{kind, event.target}];
+        if (row == nullptr)
+            row = &host_.add_row(epochs_table,
+                                 Epochs{event.window->label,
+                                        event.target != any_peer ? event.target : unknown32, kind});
+        row->seconds.ticks += event.ticks;
+
+        switch (event.step) {
+        case Step::fence:
+            // Whether a fence opened an epoch shows only when the next one closes it.
+            row->epochs += std::exchange(window.after_fence, event.opens_epoch) ? 1 : 0;
+            [[fallthrough]];
+        case Step::complete:
+        case Step::unlock:
+        case Step::unlock_all:
+            return row->add_operations(window.complete(event.target, true));
+        case Step::flush:
+            ++row->epochs;
+            return row->add_operations(window.complete(event.target, false));
+        case Step::post:
+        case Step::start:
+        case Step::lock:
+        case Step::lock_all:
+            ++row->epochs;
+            window.after_fence = false;
+            return;
+        case Step::wait:
+        case Step::other:
+            return;
+        }
+    }
+
+    void expose(const Expose& event, SiteId site) {
+        const std::scoped_lock lock(mutex_);
+        Window& window = windows_[event.window->label];
+        if (window.exposure == nullptr)
+            window.exposure = &host_.add_row(
+                windows_table, Exposure{event.window->label, event.created ? site : SiteId{}});
+        if (event.created) {
+            ++window.exposure->created;
+            window.exposed = 0;
+            window.after_fence = false;
+        }
+        window.exposure->bytes = std::max(window.exposure->bytes, window.exposed += event.bytes);
+    }
+
+    Host& host_;
+    std::deque<Observer> observers_;
+    std::mutex mutex_; ///< Guards the windows: any thread may close an epoch.
+    std::map<Label, Window> windows_;
+};
+
+} // namespace
+
+MPITAP_COMPONENT(module, rma){.version = MPITAP_VERSION,
+                              .description = "One-sided accesses, epochs and windows",
+                              .tables = tables,
+                              .create = mpitap::create<Rma>};

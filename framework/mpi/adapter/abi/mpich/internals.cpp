@@ -1,0 +1,117 @@
+// MPICH: its own queue variable where it was built in, and otherwise what UCX shows.
+#include "framework/mpi/adapter/abi/mpich/ucx.hpp"
+#include "framework/mpi/adapter/lifecycle.hpp"
+
+namespace mpitap::mpi {
+namespace {
+
+class QueueVariable {
+public:
+    /// MPI_T is started only where it has something to tell, and is never finalized.
+    QueueVariable() {
+        int level = 0, index = 0, count = 0;
+        available_ =
+            lifecycle::library_description().find("--enable-mpit-pvars") != std::string::npos &&
+            MPITAP_PMPI(T_init_thread)(MPI_THREAD_MULTIPLE, &level) == MPI_SUCCESS &&
+            MPITAP_PMPI(T_pvar_get_index)("unexpected_recvq_length", MPI_T_PVAR_CLASS_LEVEL,
+                                          &index) == MPI_SUCCESS &&
+            MPITAP_PMPI(T_pvar_session_create)(&session_) == MPI_SUCCESS &&
+            MPITAP_PMPI(T_pvar_handle_alloc)(session_, index, nullptr, &handle_, &count) ==
+                MPI_SUCCESS &&
+            count == 1;
+    }
+
+    std::optional<std::int64_t> read() const {
+        std::uint64_t length = 0; // Wide enough for any of its possible types.
+        if (!available_ || MPITAP_PMPI(T_pvar_read)(session_, handle_, &length) != MPI_SUCCESS)
+            return std::nullopt;
+        return static_cast<std::int64_t>(length);
+    }
+
+private:
+    bool available_;
+    MPI_T_pvar_session session_{};
+    MPI_T_pvar_handle handle_{};
+};
+
+bool has_progress_thread() {
+    return std::getenv("MPIR_CVAR_ASYNC_PROGRESS") != nullptr ||
+           std::getenv("MPIR_PARAM_ASYNC_PROGRESS") != nullptr ||
+           std::getenv("MPICH_ASYNC_PROGRESS") != nullptr;
+}
+
+class Mpich final : public Internals {
+public:
+    void prepare_to_count() override {
+        counting_ = true;
+        ucx::watch_receives();
+    }
+    void prepare_to_route() override { ucx::watch_endpoints(); }
+
+    void started(const Job& job) override {
+        constexpr std::size_t most_described_early = 256;
+        rank_ = job.rank;
+        shared_ = job.concurrent || has_progress_thread();
+        if (counting_ && !variable_.emplace().read())
+            variable_.reset();
+        endpoints_ = ucx::endpoints();
+        endpoints_ = endpoints_.first(std::ssize(endpoints_) >= job.size ? job.size : 0);
+        // Later, another thread could be changing an endpoint while it is described.
+        early_routes_.clear();
+        if (shared_ && !has_progress_thread() && endpoints_.size() <= most_described_early)
+            for (void* endpoint : endpoints_)
+                early_routes_.push_back(ucx::describe(endpoint));
+    }
+
+    bool can_count_unexpected() const override {
+        return variable_ || (ucx::has_worker() && !shared_);
+    }
+
+    std::optional<std::int64_t> count_unexpected(const Visit& /*visit*/) override {
+        if (variable_)
+            return variable_->read();
+        receives_before_ = ucx::receives_posted();
+        return ucx::count_unexpected();
+    }
+
+    /// Newer MPICHs keep a host's own traffic out of UCX. All of them do so for a lone process.
+    bool confirm_count(const Post& post) override {
+        return variable_ || post.communicator->size == 1 || ucx::receives_posted() != receives_before_;
+    }
+
+    Route route(const Message& message) override {
+        void* used = ucx::endpoint_of_this_call();
+        const auto peer = static_cast<std::size_t>(message.peer);
+        if (used == nullptr && message.peer == rank_)
+            return {"self", Basis::derived};
+        if (peer >= endpoints_.size())
+            return {};
+        if (used == nullptr)
+            return {"shm", Basis::derived};
+        if (shared_ && early_routes_.empty())
+            return {"ucx", Basis::derived};
+        Route route = shared_ ? early_routes_[peer] : ucx::describe(endpoints_[peer]);
+        // One MPI_Startall may send to several peers, and only the last was seen.
+        if (used != endpoints_[peer])
+            route.basis = std::min(route.basis, Basis::derived);
+        return route;
+    }
+
+private:
+    bool counting_ = false;
+    bool shared_ = false; ///< Another thread may be inside the library.
+    std::int32_t rank_ = 0;
+    std::optional<QueueVariable> variable_;
+    std::uint64_t receives_before_ = 0;
+    std::span<void* const> endpoints_;
+    std::vector<Route> early_routes_;
+};
+
+} // namespace
+
+Internals& internals() {
+    static auto& instance = *new Mpich;
+    return instance;
+}
+
+} // namespace mpitap::mpi
