@@ -5,6 +5,8 @@ check_PROGRAMS = tests/all
 tests_all_SOURCES = \
     tests/jobs/applications_test.cpp \
     tests/jobs/cases_test.cpp \
+    tests/jobs/hang_test.cpp \
+    tests/jobs/modules_test.cpp \
     tests/jobs/report_test.cpp \
     tests/jobs/run_test.cpp \
     tests/jobs/settings_test.cpp \

@@ -4,6 +4,9 @@
 
 #include <csignal>
 #include <cstring>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +14,47 @@
 namespace mpitap::cli {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// A process in our group that reports each signal it gets. A signal that it got too was sent to
+/// the whole group, so the command has it already, and launchers act on a second one.
+class Witness {
+public:
+    /// `signals` are blocked.
+    explicit Witness(const sigset_t& signals) {
+        if (pipe2(pipe_.data(), O_CLOEXEC) != 0 || (pid_ = fork()) != 0)
+            return;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        for (int signal = 0; sigwait(&signals, &signal) == 0;)
+            if (write(pipe_[1], &signal, sizeof signal) < 0)
+                break;
+        _exit(0);
+    }
+    Witness(const Witness&) = delete;
+    Witness& operator=(const Witness&) = delete;
+    ~Witness() {
+        if (pid_ > 0 && kill(pid_, SIGKILL) == 0)
+            waitpid(pid_, nullptr, 0);
+        close(pipe_[0]);
+        close(pipe_[1]);
+    }
+
+    bool also_got(int signal) const {
+        constexpr int wait_ms = 100;
+        pollfd news{pipe_[0], POLLIN, 0};
+        for (int got = 0; poll(&news, 1, wait_ms) == 1 && read(pipe_[0], &got, sizeof got) > 0;)
+            if (got == signal)
+                return true;
+        return false;
+    }
+
+private:
+    std::array<int, 2> pipe_{-1, -1};
+    pid_t pid_ = -1;
+};
+
+} // namespace
 
 std::optional<fs::path> find_executable(const std::string& name) {
     const char* path = std::getenv("PATH");
@@ -56,13 +100,22 @@ int run_child(const std::vector<std::string>& command) {
         become(command);
     }
 
+    const Witness witness(handled);
     int status = 0;
     while (waitpid(child, &status, WNOHANG) != child) {
-        siginfo_t received{};
-        // What the terminal sends has reached the child too, and launchers act on a second one.
-        if (sigwaitinfo(&handled, &received) > 0 && received.si_signo != SIGCHLD &&
-            received.si_code != SI_KERNEL)
-            kill(child, received.si_signo);
+        int signal = 0;
+        if (sigwait(&handled, &signal) != 0 || signal == SIGCHLD)
+            continue;
+        if (!witness.also_got(signal)) {
+            kill(child, signal);
+            continue;
+        }
+        // timeout(1) signals us and then the group, which is one signal to the command.
+        sigset_t repeat;
+        sigemptyset(&repeat);
+        sigaddset(&repeat, signal);
+        const timespec at_once{};
+        sigtimedwait(&repeat, nullptr, &at_once);
     }
     sigprocmask(SIG_SETMASK, &before, nullptr);
     return status;

@@ -13,6 +13,10 @@ inline constexpr int bad_usage = 2;
 struct Settings {
     params::CommandLine command_line() const;
     mca::Configuration configure() const;
+    /// Throws params::Error if the command line sets a parameter that starts with one of these.
+    void refuse(const params::Words& prefixes, const std::string& because) const;
+    /// For the subcommands that read a run.
+    mca::Configuration configure_reading() const;
 
     std::vector<std::pair<std::string, std::string>> values;
     std::vector<std::string> files;

@@ -17,7 +17,8 @@ std::unique_ptr<Format> selected_format(mca::Configuration& configuration) {
 Reader::Reader(mca::Configuration& configuration, const store::Directory& directory)
     : run_(directory) {
     for (const mca::Entry* entry : configuration.selected("analysis")) {
-        Analysis& analysis = *analyses_.emplace_back(entry->name, configuration.create<Analysis>(*entry)).second;
+        Analysis& analysis =
+            *analyses_.emplace_back(entry->name, configuration.create<Analysis>(*entry)).second;
         for (const Table* table : entry->descriptor->tables)
             run_.add_table(sheets_of(*entry, *table).front(),
                            [this, &analysis](Sheet& sheet) { analysis.derive(run_, sheet); });

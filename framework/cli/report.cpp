@@ -45,7 +45,7 @@ void write_file(const fs::path& path, const store::Directory& run, std::string_v
 } // namespace
 
 int report(const ReportOptions& options) {
-    auto configuration = options.settings.configure();
+    auto configuration = options.settings.configure_reading();
     const auto format = selected_format(configuration);
     const store::Directory directory(options.directory);
     Reader reader(configuration, directory);

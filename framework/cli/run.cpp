@@ -9,6 +9,7 @@
 #include <fmt/chrono.h>
 
 #include <iostream>
+#include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -39,11 +40,16 @@ void prepend(const char* variable, const std::string& value) {
            (before != nullptr && before[0] != '\0' ? value + ":" + before : value).c_str(), 1);
 }
 
-void prepare_environment(const params::CommandLine& command_line) {
+void prepare_environment(const Settings& settings, const fs::path& output) {
     const fs::path library = mca::Installation::of_command().entry_library();
     if (!fs::exists(library))
         throw std::runtime_error(library.string() + " is missing; run 'make install'");
-    command_line.export_to_environment();
+    params::CommandLine handed_on = settings.command_line();
+    if (!output.empty()) {
+        std::erase_if(handed_on.values, [](const auto& value) { return value.first == "output"; });
+        handed_on.values.emplace_back("output", fs::absolute(output));
+    }
+    handed_on.export_to_environment();
     // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
     if (library.string().find(' ') == std::string::npos)
         return prepend("LD_PRELOAD", library);
@@ -58,12 +64,10 @@ mca::Configuration check(const Settings& settings, const std::function<void(std:
         configuration.selected(framework.name());
     for (const auto& warning : configuration.parameters().warnings())
         warn(warning);
-    for (const auto& [name, value] : settings.values)
-        for (const mca::Entry& entry : configuration.entries())
-            if (!entry.selected && name.starts_with(entry.prefix()) && !name.ends_with("_priority"))
-                throw params::Error(fmt::format("command line: {} would have no effect: {} is not "
-                                                "selected, as {}",
-                                                name, entry.name, entry.verdict));
+    settings.refuse({"format"}, "it is for 'mpitap report'");
+    for (const mca::Entry& entry : configuration.entries())
+        if (!entry.selected && entry.framework != "clock")
+            settings.refuse({entry.prefix()}, entry.name + " is not selected, as " + entry.verdict);
     return configuration;
 }
 
@@ -99,26 +103,50 @@ std::string why_nothing(const std::string& program, int wait_status) {
     }
     if (wait_status != 0)
         return "the command failed before any process started MPI";
-    return "no process called MPI_Init with mpitap loaded. If the ranks ran on other hosts or "
+    return "no process called MPI_Init with mpitap loaded and a module selected. If the ranks ran "
+           "on other hosts or "
            "with a cleared environment, use: mpiexec ... mpitap run -- PROGRAM";
+}
+
+/// A launcher that was told to stop may exit a moment before its ranks do.
+void await_ranks(const store::Directory& directory) {
+    const auto alive = [&](const fs::path& file) {
+        try {
+            return store::Rank(directory, file).state() == store::Rank::State::running;
+        } catch (const std::runtime_error&) {
+            return false;
+        }
+    };
+    int waits = 0;
+    for (const auto& file : directory.rank_files())
+        for (; waits < 100 && alive(file); ++waits)
+            usleep(20'000);
 }
 
 void summarize(mca::Configuration& configuration, const store::Directory& directory, bool quiet) {
     Reader reader(configuration, directory); // Also saves the sites while the binaries are fresh.
-    if (reader.run().empty())
-        return say("nothing was recorded: " + params::join(reader.run().notes(), "; "));
-    if (quiet)
-        return;
-    std::cerr << '\n';
-    selected_format(configuration)->write_report(std::cerr, reader.run(), reader.summary());
-    std::cerr << '\n';
+    if (reader.run().empty() || quiet)
+        return; // A rank has said why there is nothing.
+    const auto& entries = configuration.entries();
+    const auto text = std::find_if(entries.begin(), entries.end(), [](const mca::Entry& entry) {
+        return entry.prefix() == "format_text_" && entry.descriptor != nullptr;
+    });
+    std::ostringstream summary;
+    if (text != entries.end())
+        configuration.create<Format>(*text)->write_report(summary, reader.run(), reader.summary());
+    std::cerr << '\n' << summary.view() << '\n';
     say("more with: mpitap report " + directory.path().string() + " --list");
 }
 
 void conclude(mca::Configuration& configuration, const RunOptions& options,
               const store::Directory& directory, const std::string& launch, int wait_status) {
+    if (!directory.launched_by(launch))
+        return say("nothing is left of the recording: " + directory.path().string() +
+                   " was removed");
     if (!directory.holds_job()) {
         directory.abandon_launch();
+        if (std::error_code ignored; configuration.parameters().string("output").empty())
+            fs::remove(directory.path(), ignored);
         return say("nothing was recorded: " +
                    why_nothing(program_in(options.command), wait_status));
     }
@@ -127,6 +155,8 @@ void conclude(mca::Configuration& configuration, const RunOptions& options,
         // Ranks may outlive a launcher that was killed.
         if (!WIFSIGNALED(wait_status))
             job.mark_ended();
+        if (wait_status != 0)
+            await_ranks(job);
         summarize(configuration, job, options.quiet);
     }
 }
@@ -136,16 +166,13 @@ int run_around_launcher(const RunOptions& options) {
     if (configuration.selected("module").empty()) {
         if (!options.quiet)
             say("nothing will be recorded, as no module is selected");
-        prepare_environment(options.settings.command_line());
+        prepare_environment(options.settings, {});
         become(options.command);
     }
     const std::string launch = store::unique_name();
     const store::Directory directory = claim_directory(configuration.parameters().string("output"),
                                                        program_in(options.command), launch);
-    params::CommandLine handed_on = options.settings.command_line();
-    std::erase_if(handed_on.values, [](const auto& value) { return value.first == "output"; });
-    handed_on.values.emplace_back("output", fs::absolute(directory.path()));
-    prepare_environment(handed_on);
+    prepare_environment(options.settings, directory.path());
     setenv(runtime::launch_variable, launch.c_str(), 1);
 
     const int wait_status = run_child(options.command);
@@ -161,10 +188,14 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
     const auto say_once = [&](const std::string& text) {
         runtime::say_once_on_host(launched, text);
     };
+    std::string output;
     try {
+        if (!find_executable(options.command.front())) // Before the directory is claimed.
+            throw std::runtime_error("cannot run " + params::quote(options.command.front()) +
+                                     ": there is no such executable");
         // The observed process gives the warnings itself.
         const auto configuration = check(options.settings, [](const std::string&) {});
-        const std::string& output = configuration.parameters().string("output");
+        output = configuration.parameters().string("output");
         if (const store::Directory wanted(output);
             !output.empty() && launched.launch.empty() &&
             !configuration.selected("module").empty() &&
@@ -176,7 +207,7 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
         usleep(200'000);
         return dynamic_cast<const params::Error*>(&error) != nullptr ? bad_usage : failure;
     }
-    prepare_environment(options.settings.command_line());
+    prepare_environment(options.settings, output);
     become(options.command);
 }
 
@@ -185,7 +216,7 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
 int run(const RunOptions& options) {
     const auto launched = runtime::Launched::detect();
     // An interactive shell in an allocation looks like a job of one rank.
-    const bool is_rank = launched.by_launcher &&
+    const bool is_rank = launched.by_launcher && launched.size != 1 &&
                          std::none_of(options.command.begin(), options.command.end(), is_launcher);
     return is_rank ? run_as_rank(options, launched) : run_around_launcher(options);
 }

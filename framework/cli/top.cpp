@@ -111,7 +111,7 @@ std::chrono::nanoseconds parse_interval(const std::string& text) {
 
 int top(const TopOptions& options) {
     const auto interval = parse_interval(options.interval);
-    auto configuration = options.settings.configure();
+    auto configuration = options.settings.configure_reading();
     const auto format = selected_format(configuration);
     const store::Directory directory(options.directory);
     ByRank before;

@@ -30,6 +30,8 @@ struct Adapter {
     bool (*wraps_fortran)(int stub);
     /// Takes the caller's arguments as they are, and the stub's number in %xmm0.
     void* fortran_wrapper;
+    /// A library was unloaded. Called with the loader's lock held.
+    void (*recheck_sites)();
 };
 
 /// An adapter's one export. Null if nothing is to be recorded.

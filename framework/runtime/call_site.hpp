@@ -97,7 +97,8 @@ private:
     std::array<Subscribers, Events::size> subscribers_;
 
 public:
-    std::uint64_t key = 0; ///< Last, as the wrappers seldom read it.
+    std::uint64_t key = 0;    ///< Last, as the wrappers seldom read it.
+    std::uint32_t object = 0; ///< The record of the binary that the call is in.
 };
 
 } // namespace mpitap::runtime

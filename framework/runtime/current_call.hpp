@@ -64,5 +64,9 @@ inline constexpr std::array current_call_columns{
 
 inline constexpr Table threads_table{
     .name = "run.threads", .help = "Each thread's current call", .columns = current_call_columns};
+inline constexpr Table outer_calls_table{
+    .name = "run.outer_calls",
+    .help = "Calls from whose callbacks the current ones were made",
+    .columns = current_call_columns};
 
 } // namespace mpitap::runtime

@@ -68,7 +68,10 @@ std::string job_of(const Launcher& launcher) {
         return hydra_job();
     params::Words values = params::split(launcher.job);
     std::transform(values.begin(), values.end(), values.begin(), variable);
-    return values.front().empty() ? "" : params::join(values, "/");
+    // Slurm numbers an allocation's own shell from the top of 32 bits. It starts no ranks.
+    const bool is_shell = values.front().starts_with("42949672") &&
+                          std::string_view(launcher.job).starts_with("SLURM");
+    return values.front().empty() || is_shell ? "" : params::join(values, "/");
 }
 
 } // namespace

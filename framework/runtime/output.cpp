@@ -8,6 +8,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+const char* mpitap_starting_directory = "";
+
 namespace mpitap::runtime {
 namespace {
 
@@ -18,6 +20,18 @@ constexpr int most_attempts = 100'000;
 /// Straight to the descriptor: the program may have redirected or buffered its own streams.
 void print(const std::string& sentence) {
     dprintf(STDERR_FILENO, "mpitap: %s\n", sentence.c_str());
+}
+
+constexpr std::string_view mark_prefix = "mpitap-said-";
+
+/// No rank knows that it is the last to need a mark, so later jobs clear them away.
+void remove_old_marks() {
+    const auto long_ago = fs::file_time_type::clock::now() - std::chrono::minutes(10);
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(store::local_directory(), ignored))
+        if (entry.path().filename().string().starts_with(mark_prefix) &&
+            entry.last_write_time(ignored) < long_ago)
+            fs::remove(entry, ignored);
 }
 
 } // namespace
@@ -31,12 +45,14 @@ std::string default_directory_name(const std::string& program, const std::string
     return "mpitap-" + name + "-" + suffix;
 }
 
-store::Directory wanted_directory(const std::string& output, const std::string& program,
-                                  const Launched& launched) {
+/// The directory that a job asks for: `output`, or else one that all its ranks agree on.
+static store::Directory wanted_directory(const std::string& output, const std::string& program,
+                                         const Launched& launched) {
     if (!output.empty())
-        return store::Directory(fs::absolute(output));
+        return store::Directory(fs::absolute(mpitap_starting_directory / fs::path(output)));
     const std::string suffix = launched.job.substr(launched.job.size() - 10);
-    const fs::path own = fs::absolute(default_directory_name(program, suffix));
+    const fs::path own =
+        fs::absolute(mpitap_starting_directory / fs::path(default_directory_name(program, suffix)));
     if (fs::exists(own))
         return store::Directory(own);
 
@@ -58,10 +74,13 @@ store::Directory wanted_directory(const std::string& output, const std::string& 
 void say_once_on_host(const Launched& launched, const std::string& sentence) {
     bool first = true;
     try {
-        if (launched.by_launcher)
-            first = store::create_new(store::local_directory() /
-                                          ("mpitap-said-" + store::digest(launched.job + sentence)),
-                                      "");
+        if (launched.by_launcher) {
+            remove_old_marks();
+            first = store::create_new(
+                store::local_directory() /
+                    (std::string(mark_prefix) + store::digest(launched.job + sentence)),
+                "");
+        }
     } catch (const std::system_error&) {
         first = launched.rank == 0;
     }

@@ -6,14 +6,14 @@
 
 #include <optional>
 
+/// Set by the entry library. A relative `output` is taken from here, wherever a rank has gone
+/// since.
+extern "C" const char* mpitap_starting_directory;
+
 namespace mpitap::runtime {
 
 /// `mpitap-PROGRAM-SUFFIX`, with only harmless characters.
 std::string default_directory_name(const std::string& program, const std::string& suffix);
-
-/// The directory that a job asks for: `output`, or else one that all its ranks agree on.
-store::Directory wanted_directory(const std::string& output, const std::string& program,
-                                  const Launched& launched);
 
 /// Prints unless another rank of the job on this host already has.
 void say_once_on_host(const Launched& launched, const std::string& sentence);

@@ -1,6 +1,7 @@
 #include "framework/runtime/runtime.hpp"
 
 #include "framework/runtime/loaded_object.hpp"
+#include "framework/store/files.hpp"
 #include "framework/store/fingerprint.hpp"
 #include "params/parse.hpp"
 
@@ -9,8 +10,6 @@
 
 namespace mpitap::runtime {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct ParameterRow {
     Text name, value, source;
@@ -68,11 +67,17 @@ std::string requested_output() {
     return {};
 }
 
-std::string absolute_path(const LoadedObject& object) {
-    std::error_code error;
-    const fs::path path =
-        fs::canonical(object.path()[0] != '\0' ? object.path() : "/proc/self/exe", error);
-    return error ? object.path() : path.string();
+/// The kernel's name for it, since the loader's may be relative to a directory that was left.
+std::optional<std::string> mapped_file(const void* address) {
+    const auto wanted = reinterpret_cast<std::uintptr_t>(address);
+    for (const auto& line :
+         params::split(store::read_if_present("/proc/self/maps").value_or(""), "\n")) {
+        char* dash = nullptr;
+        if (std::strtoull(line.c_str(), &dash, 16) <= wanted &&
+            wanted < std::strtoull(dash + 1, nullptr, 16) && line.find('/') != std::string::npos)
+            return line.substr(line.find('/'));
+    }
+    return std::nullopt;
 }
 
 } // namespace
@@ -148,20 +153,18 @@ Clock::Read Runtime::site_clock() const {
     return clock_->is_time_stamp_counter() ? nullptr : clock_->reader();
 }
 
-std::uint64_t Runtime::key_flags() const {
-    return (paused_ ? SiteKey::paused : 0) | (site_clock() != nullptr ? SiteKey::other_clock : 0);
-}
-
 Thread& Runtime::this_thread() {
     if (Thread::current != &Thread::idle())
         return *Thread::current;
     const std::scoped_lock lock(mutex_);
     if (unused_threads_.empty()) {
+        const std::scoped_lock growing(threads_mutex_);
         Thread& thread = threads_.emplace_back();
         thread.number = threads_.size() - 1;
         thread.call = &add_row(threads_table,
                                CurrentCall{.thread = static_cast<std::int32_t>(thread.number)});
-        thread.key_flags = key_flags();
+        thread.key_flags =
+            (paused_ ? SiteKey::paused : 0) | (site_clock() != nullptr ? SiteKey::other_clock : 0);
         thread.writer = &writer();
         thread.reserve_workspace(0);
         unused_threads_.push_back(&thread);
@@ -190,8 +193,13 @@ CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view 
     site->now = thread.call;
     site->clock = site_clock();
     site->key = key;
-    if ((key & SiteKey::foreign) == 0)
-        site->id = record_site(SiteKey::caller(key), function);
+    const auto [object, base] = object_at(SiteKey::caller(key));
+    site->object = object;
+    if ((key & SiteKey::foreign) == 0) {
+        const store::SiteRecord record{
+            text(function), object, reinterpret_cast<std::uintptr_t>(SiteKey::caller(key)) - base};
+        site->id = SiteId{writer().append(store::RecordType::site, &record, sizeof record).id};
+    }
     if ((key & (SiteKey::foreign | SiteKey::paused)) == 0) {
         const std::scoped_lock lock(mutex_);
         for (RunningModule& module : modules_)
@@ -201,21 +209,32 @@ CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view 
     return thread.sites.add(key, *thread.own_sites.emplace_back(std::move(site)));
 }
 
-SiteId Runtime::record_site(const void* caller, std::string_view function) {
-    store::SiteRecord record{text(function), 0, reinterpret_cast<std::uintptr_t>(caller)};
-    if (const auto object = LoadedObject::containing(caller)) {
-        const std::scoped_lock lock(mutex_);
-        std::uint32_t& id = objects_[{object->path(), object->base()}];
-        if (id == 0) {
-            const std::string path = absolute_path(*object);
-            const store::ObjectRecord description{
-                text(path), text(store::fingerprint(path, object->build_id()))};
-            id = writer().append(store::RecordType::object, &description, sizeof description).id;
-        }
-        record.object = id;
-        record.address -= object->base();
+std::pair<std::uint32_t, std::uintptr_t> Runtime::object_at(const void* address) {
+    const auto object = LoadedObject::containing(address);
+    if (!object)
+        return {};
+    const std::scoped_lock lock(mutex_);
+    std::uint32_t& id = objects_[{object->path(), object->base()}];
+    if (id == 0) {
+        const std::string path = mapped_file(address).value_or(object->path());
+        const store::ObjectRecord description{text(path),
+                                              text(store::fingerprint(path, object->build_id()))};
+        id = writer().append(store::RecordType::object, &description, sizeof description).id;
     }
-    return SiteId{writer().append(store::RecordType::site, &record, sizeof record).id};
+    return {id, object->base()};
+}
+
+void Runtime::recheck_sites() {
+    const std::scoped_lock lock(threads_mutex_);
+    for (Thread& thread : threads_)
+        thread.key_flags |= SiteKey::recheck;
+}
+
+void Runtime::drop_unloaded_sites(Thread& thread) {
+    thread.key_flags &= ~SiteKey::recheck;
+    thread.sites.remove_if([&](const CallSite& site) {
+        return object_at(SiteKey::caller(site.key)).first != site.object;
+    });
 }
 
 template <class Action>
@@ -259,7 +278,10 @@ void Runtime::set_paused(bool paused) {
     paused_ = paused;
     recording_.set_paused(paused);
     for (Thread& thread : threads_)
-        thread.key_flags = key_flags();
+        if (paused)
+            thread.key_flags |= SiteKey::paused;
+        else
+            thread.key_flags &= ~SiteKey::paused;
 }
 
 void Runtime::warn(const std::string& sentence) {

@@ -23,6 +23,10 @@ public:
     CallSite& add_site(Thread& thread, std::uint64_t key, std::string_view function, Kind kind,
                        void* next);
 
+    /// Makes every thread call drop_unloaded_sites() before its next call.
+    void recheck_sites();
+    void drop_unloaded_sites(Thread& thread);
+
     void before_start(std::string_view mpi_library, Library& library);
     void after_start(const Job& job);
     void before_end();
@@ -42,9 +46,9 @@ private:
     void* append(const Table& table, const void* row, std::size_t size) override;
     void start_modules();
     Clock::Read site_clock() const; ///< Null for the time-stamp counter.
-    std::uint64_t key_flags() const;
     void record_parameters();
-    SiteId record_site(const void* caller, std::string_view function);
+    /// The id of the binary's record, and its base address. Zeros for code in no file.
+    std::pair<std::uint32_t, std::uintptr_t> object_at(const void* address);
     void release(Thread& thread);
     template <class Action>
     void tell_modules(Action action);
@@ -55,6 +59,7 @@ private:
 
     std::recursive_mutex mutex_; ///< Guards the rest, and keeps modules' members apart.
     std::deque<RunningModule> modules_;
+    std::mutex threads_mutex_; ///< Also guards `threads_`, and is never held for long.
     std::deque<Thread> threads_;
     std::vector<Thread*> unused_threads_;
     pthread_key_t thread_end_{};

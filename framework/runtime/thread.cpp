@@ -34,9 +34,10 @@ void Thread::reserve_workspace(std::size_t requests) {
 
 void Thread::suspend_call() {
     if (depth_ == suspended_.size())
-        suspended_.emplace_back();
+        suspended_.push_back({static_cast<CurrentCall*>(
+            writer->append_row(outer_calls_table, call, sizeof *call).payload)});
     Suspended& outer = suspended_[depth_++];
-    outer.call = *call;
+    *outer.call = *call;
     std::swap(outer.workspace, workspace);
     call->requests = {workspace.record, 0};
     if (workspace.capacity == 0)
@@ -45,7 +46,8 @@ void Thread::suspend_call() {
 
 void Thread::resume_call() noexcept {
     Suspended& outer = suspended_[--depth_];
-    *call = outer.call;
+    *call = *outer.call;
+    outer.call->waiting = Waiting::outside;
     std::swap(outer.workspace, workspace);
 }
 

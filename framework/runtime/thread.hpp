@@ -17,6 +17,8 @@ struct SiteKey {
     static constexpr std::uint64_t foreign = 1ULL << 62; ///< Not the program's own call.
     /// On no site, so that a thread that looks with it misses, and always takes the detour.
     static constexpr std::uint64_t other_clock = 1ULL << 61;
+    /// The same, until the thread has checked that its sites' code is still loaded.
+    static constexpr std::uint64_t recheck = 1ULL << 60;
 
     static std::uint64_t of(const void* caller, std::uint64_t function) {
         return reinterpret_cast<std::uintptr_t>(caller) + (function << 48);
@@ -24,7 +26,7 @@ struct SiteKey {
     static const void* caller(std::uint64_t key) {
         return reinterpret_cast<const void*>(key << 16 >> 16);
     }
-    static int function(std::uint64_t key) { return static_cast<int>(key << 3 >> 51); }
+    static int function(std::uint64_t key) { return static_cast<int>(key << 4 >> 52); }
 };
 
 class Thread {
@@ -56,7 +58,10 @@ public:
     void suspend_call();
     void resume_call() noexcept;
 
-    std::atomic<std::uint64_t> key_flags = 0; ///< SiteKey::paused and other_clock.
+    /// When the outer call that was last found on the stack had been entered.
+    std::int64_t confirmed_outer = unknown;
+
+    std::atomic<std::uint64_t> key_flags = 0; ///< Of SiteKey: paused, other_clock, recheck.
     CurrentCall* call = nullptr;
     /// The site for a wrapper that is about to be entered from the detour or a Fortran binding.
     CallSite* handed = nullptr;
@@ -68,8 +73,8 @@ public:
 
 private:
     struct Suspended {
-        CurrentCall call;
-        Workspace workspace;
+        CurrentCall* call; ///< A row of run.outer_calls.
+        Workspace workspace{};
     };
     std::vector<Suspended> suspended_;
     std::size_t depth_ = 0;

@@ -88,8 +88,6 @@ bool Directory::claim_task(const std::string& task) const {
 void Directory::abandon_launch() const {
     std::error_code ignored;
     fs::remove(path_ / "owner", ignored);
-    if (!fs::is_symlink(path_))
-        fs::remove(path_, ignored);
 }
 
 bool Directory::holds_job() const {
@@ -98,12 +96,13 @@ bool Directory::holds_job() const {
 }
 
 bool Directory::owns(const fs::path& file) const {
-    auto own = rank_files();
-    own.insert(own.end(), {path_ / "owner", path_ / "job", sites_file()});
-    return std::any_of(own.begin(), own.end(), [&](const fs::path& part) {
-        std::error_code ignored;
-        return fs::equivalent(part, file, ignored);
-    });
+    std::error_code ignored;
+    const fs::path real = fs::weakly_canonical(fs::absolute(file), ignored);
+    const std::string name = real.filename();
+    return fs::equivalent(real.parent_path(), path_, ignored) &&
+           (name == "owner" || name == "job" || name == "ended" ||
+            real.filename() == sites_file().filename() || name.starts_with("rank-") ||
+            name.starts_with("note-") || name.starts_with("task-"));
 }
 
 void Directory::check_format() const {

@@ -27,11 +27,12 @@ public:
     bool claim_for_job(const std::string& job, const std::string& launch) const;
     /// True for the first rank to ask.
     bool claim_task(const std::string& task) const;
-    /// Removes a claimed directory that no job used.
+    /// Gives up a claim that no job used.
     void abandon_launch() const;
 
+    bool launched_by(const std::string& launch) const;
     bool holds_job() const;
-    /// Whether `file` is one of those that make up the run.
+    /// Whether `file` is named as those that make up the run are.
     bool owns(const std::filesystem::path& file) const;
     /// Throws std::runtime_error unless this is a run that this version reads.
     void check_format() const;
@@ -47,7 +48,6 @@ public:
 private:
     std::vector<std::filesystem::path> files(std::string_view prefix,
                                              std::string_view suffix) const;
-    bool launched_by(const std::string& launch) const;
 
     std::filesystem::path path_;
 };

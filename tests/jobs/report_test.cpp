@@ -104,6 +104,8 @@ TEST_P(Report, MistakesAreNamed) {
         {"out --format cvs", 2, "valid: csv, json, text"},
         {"out --format csv", 2, "choose with --table"},
         {"out -o out/rank-0.tap", 2, "part of the run"},
+        {"out -o out/ended", 2, "part of the run"},
+        {"out --mca module timing", 2, "no effect"},
         {"out -o /dev/full", 1, "No space left"},
         {"nowhere", 1, "nowhere does not exist"},
         {".", 1, "not a run directory"},
@@ -121,6 +123,15 @@ TEST_P(Report, DamagedRankIsNamedAndTheOthersAreRead) {
     EXPECT_EQ(table("timing.calls").where("function", "MPI_Barrier").sum("calls"), 50);
     EXPECT_THAT(run("sed -i '1s/1$/999/' out/owner; mpitap report out").err,
                 HasSubstr("use a newer mpitap"));
+}
+
+TEST_P(Report, ShareOfTimeAllowsForThreads) {
+    build("stuck.c");
+    ok(tapped("./stuck helped"));
+    const auto summary =
+        nlohmann::json::parse(ok("mpitap report out --format json").out)["summary"];
+    EXPECT_THAT(summary[0]["sentences"].dump(), HasSubstr("summed over the threads"));
+    EXPECT_LT(summary[3]["rows"][0]["of run"], 75);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Report, testing::Values("mpich"));

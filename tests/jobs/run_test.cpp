@@ -169,6 +169,45 @@ TEST_P(Launch, NoModuleLeavesNoDirectory) {
     EXPECT_THAT(runs(), IsEmpty());
 }
 
+TEST_P(Launch, RunStaysWhereTheProgramStarted) {
+    build("wanderer.c");
+    build("in_library.cpp", "-shared -fPIC", "library.so");
+    ok("mkdir elsewhere; " + mpiexec() + "mpitap run -o out -- ./wanderer");
+    ok(preload() + "MPITAP_MCA_output=too " + mpiexec() + "./wanderer");
+    for (const char* name : {"out", "too"})
+        EXPECT_THAT(table("timing.calls", name).where("function", "MPI_Allreduce").column("site"),
+                    Each(site("in_library.cpp", "MPI_Allreduce")));
+}
+
+TEST_P(Launch, MistypedProgramClaimsNothing) {
+    EXPECT_EQ(occurrences(run(mpiexec() + "mpitap run -o out -- ./typo").err, "cannot run"), 1);
+    ok(inside("-o out"));
+}
+
+TEST_P(Launch, AllocationsShellIsNoRank) {
+    write("job.sh", "unset ${!SLURM@}; " + mpiexec() + "./late");
+    ok("SLURM_PROCID=0 SLURM_STEP_ID=4294967290 mpitap run -o out -- bash job.sh");
+    expect_whole("out");
+}
+
+TEST_P(Launch, OuterCallKeepsItsTimeAndAnAbandonedOneGetsNone) {
+    build("callbacks.c");
+    run(tapped("./callbacks", "", 1));
+    const Rows calls = table("timing.calls");
+    EXPECT_GT(calls.where("function", "MPI_Comm_free").sum("seconds"), 0.1);
+    EXPECT_EQ(calls.where("function", "MPI_Send").sum("seconds"), 0);
+}
+
+TEST_P(Launch, LibraryLoadedInAnothersPlaceHasItsOwnSites) {
+    write("a.c", "#include <mpi.h>\nint work(void) { return !MPI_Barrier(MPI_COMM_WORLD); }");
+    ok("cp a.c b.c; for l in a b; do mpicc." + GetParam() +
+       " -g -shared -fPIC $l.c -o $l.so; done");
+    build("reloader.c");
+    ok(tapped("./reloader ./a.so ./b.so", "", 1));
+    EXPECT_THAT(table("timing.calls").where("function", "MPI_Barrier").column("site"),
+                ElementsAre("a.c:2", "b.c:2"));
+}
+
 MPITAP_ON_EACH_MPI(Launch);
 
 TEST_F(Shell, RunEndsAsItsCommandDoesAndSaysWhyNothingWasRecorded) {
@@ -188,6 +227,15 @@ TEST_F(Shell, RunPassesSignalsOn) {
 until [ -e up ]; do sleep 0.02; done; kill -TERM $!; wait $!)")
             .status,
         9);
+}
+
+TEST_F(Shell, SignalToTheGroupArrivesOnce) {
+    write("count.sh",
+          "trap 'echo got' USR1; touch up; for i in $(seq 40); do sleep 0.02 & wait; done");
+    EXPECT_EQ(ok("setsid mpitap run -- bash count.sh & until [ -e up ]; do sleep 0.02; done\n"
+                 "kill -USR1 -- -$!; wait $!")
+                  .out,
+              "got\n");
 }
 
 TEST_F(Shell, RunNamesAStaticallyLinkedMpi) {

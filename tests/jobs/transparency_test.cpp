@@ -87,7 +87,7 @@ TEST_P(Transparency, StacksWithAToolLinkedIntoTheProgram) {
 TEST_P(Transparency, FileSizeLimitCostsOnlyTheRecording) {
     build("many_sites.c");
     const Outcome cut =
-        ok("rm -r out; " + tapped("./many_sites", "--quiet --mca module_base_file_limit 32K"));
+        ok("rm -r out; " + tapped("./many_sites", "--quiet --mca module_base_file_limit 64K"));
     EXPECT_EQ(occurrences(cut.err, "module_base_file_limit was reached"), 1) << cut.err;
     EXPECT_THAT(ok("mpitap report out").out, HasSubstr("ranks 0-1 are incomplete"));
 

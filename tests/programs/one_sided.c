@@ -14,15 +14,16 @@ EXPECT calls MPI_Win_fence 4
 */
 #include <mpi.h>
 #include <stddef.h>
+#define W MPI_COMM_WORLD
 int main(int argc, char** argv) {
     int me, *base, out[8] = {0}, in[8];
     MPI_Win window;
     MPI_Request request;
     MPI_Group world, other;
     MPI_Init(&argc, &argv);
-    MPI_Comm_rank(MPI_COMM_WORLD, &me);
+    MPI_Comm_rank(W, &me);
     const int peer = 1 - me;
-    MPI_Win_allocate(1024, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &base, &window);
+    MPI_Win_allocate(1024, 4, MPI_INFO_NULL, W, &base, &window); /* SITE MPI_Win_allocate */
 
     MPI_Win_fence(0, window);
     for (MPI_Aint i = 0; i < 10; i++)
@@ -30,14 +31,14 @@ int main(int argc, char** argv) {
     MPI_Put(out, 4, MPI_INT, MPI_PROC_NULL, 0, 4, MPI_INT, window);
     MPI_Win_fence(MPI_MODE_NOSUCCEED, window);
 
-    MPI_Comm_group(MPI_COMM_WORLD, &world);
+    MPI_Comm_group(W, &world);
     MPI_Group_incl(world, 1, &peer, &other);
     MPI_Win_post(other, 0, window);
     MPI_Win_start(other, 0, window);
     MPI_Get(in, 3, MPI_INT, peer, 0, 3, MPI_INT, window);
     MPI_Win_complete(window);
     MPI_Win_wait(window);
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(W);
 
     MPI_Win_lock(MPI_LOCK_SHARED, peer, 0, window);
     MPI_Accumulate(out, 2, MPI_INT, peer, 50, 2, MPI_INT, MPI_SUM, window);

@@ -81,7 +81,8 @@ std::optional<Operation> Communicators::point_to_point(Operation::Kind kind, std
     } else if (integer(peer) < 0) {
         return std::nullopt;
     } else if (integer(peer) < std::ssize(peers)) {
-        operation.peers = std::make_shared<Ranks>(Ranks{peers[static_cast<std::size_t>(integer(peer))]});
+        operation.peers =
+            std::make_shared<Ranks>(Ranks{peers[static_cast<std::size_t>(integer(peer))]});
     } else {
         return Operation{};
     }
@@ -97,7 +98,8 @@ Communicators::Absent Communicators::find_absent(const Record& comm, std::string
             const Progress& progress = progress_[{comm["identity"], member}];
             if (progress.entered == number && progress.latest != function)
                 others[progress.latest].insert(member);
-            if (progress.entered < number || (progress.entered == number && progress.latest != function))
+            if (progress.entered < number ||
+                (progress.entered == number && progress.latest != function))
                 absent.insert(member);
         }
     std::vector<std::string> parts;

@@ -15,7 +15,8 @@ public:
 
     /// Nothing for MPI_PROC_NULL. `peer` is a rank of the communicator.
     std::optional<Operation> point_to_point(Operation::Kind kind, std::int64_t rank,
-                                            const Value& handle, const Value& peer, const Value& tag);
+                                            const Value& handle, const Value& peer,
+                                            const Value& tag);
 
     /// `number` is unknown for the operation that `rank` is inside.
     Operation collective(std::int64_t rank, const Value& handle, std::string_view function,

@@ -66,8 +66,9 @@ bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread, const Operation
     if (operation.matched || operation.peers->empty())
         return false;
     const auto blocked = [&](std::int64_t peer) { return cannot_help(rank, thread, peer); };
-    return operation.needs_all ? std::any_of(operation.peers->begin(), operation.peers->end(), blocked)
-                               : std::all_of(operation.peers->begin(), operation.peers->end(), blocked);
+    return operation.needs_all
+               ? std::any_of(operation.peers->begin(), operation.peers->end(), blocked)
+               : std::all_of(operation.peers->begin(), operation.peers->end(), blocked);
 }
 
 bool Deadlock::cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer) const {

@@ -97,8 +97,8 @@ std::string describe_chain(const Snapshot& ranks, const std::vector<std::int64_t
     for (std::size_t i = 1; i < std::min(chain.size(), most_listed); ++i)
         sentence += fmt::format("{} waits for {}", i == 1 ? "" : ", which", link(chain[i]));
     if (chain.size() > most_listed)
-        return fmt::format("{}, and so on through {} ranks back to rank {}.", sentence, chain.size(),
-                           chain.front());
+        return fmt::format("{}, and so on through {} ranks back to rank {}.", sentence,
+                           chain.size(), chain.front());
     return fmt::format("{}{} waits for rank {}.", sentence, chain.size() > 1 ? ", which" : "",
                        chain.front());
 }
@@ -128,8 +128,9 @@ std::string describe_group(const std::string& activity, const Group& group) {
         sentence += " for " + (group.longest > 1.1 * group.shortest ? shortest + " to " : "") +
                     wording::seconds(group.longest);
     if (!group.first_detail.empty())
-        sentence += (group.details_differ ? fmt::format("; rank {}: ", *group.ranks.begin()) : ": ") +
-                    group.first_detail;
+        sentence +=
+            (group.details_differ ? fmt::format("; rank {}: ", *group.ranks.begin()) : ": ") +
+            group.first_detail;
     return sentence;
 }
 
@@ -171,7 +172,8 @@ bool all_finished(Run& run) {
 class Hang final : public Analysis {
 public:
     explicit Hang(const Context& context)
-        : patience_(std::chrono::duration<double>(context.parameters.duration("patience")).count()) {}
+        : patience_(
+              std::chrono::duration<double>(context.parameters.duration("patience")).count()) {}
 
     void derive(Run& run, Sheet& sheet) override {
         if (all_finished(run))
@@ -181,12 +183,12 @@ public:
         for (const auto& [number, rank] : ranks)
             for (const Thread& thread : rank.threads)
                 if (thread.mode != Mode::outside && !rank.finished())
-                    sheet.rows.push_back(
-                        {number, thread.function, thread.site, waits_for(run, thread),
-                         deadlock.stuck().contains(number),
-                         thread.mode == Mode::polling ? Value()
-                                                      : Value(rank.last_seen_at - thread.entered_at),
-                         thread.number, run.keep(detail(thread))});
+                    sheet.rows.push_back({number, thread.function, thread.site,
+                                          waits_for(run, thread), deadlock.stuck().contains(number),
+                                          thread.mode == Mode::polling
+                                              ? Value()
+                                              : Value(rank.last_seen_at - thread.entered_at),
+                                          thread.number, run.keep(detail(thread))});
     }
 
     std::vector<Section> summarize(Run& run) override {

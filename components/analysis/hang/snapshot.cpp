@@ -16,7 +16,8 @@ using Mode = Thread::Mode;
 constexpr double polling_seconds = 0.05;
 
 bool is_poll(std::string_view function) {
-    return function.starts_with("MPI_Test") || function == "MPI_Iprobe" || function == "MPI_Improbe";
+    return function.starts_with("MPI_Test") || function == "MPI_Iprobe" ||
+           function == "MPI_Improbe";
 }
 
 class Builder {
@@ -30,7 +31,8 @@ public:
                                    rank["stopped"] == Value(true)};
         for (const Record& thread : threads)
             if (text(thread["waiting"]) == "collective")
-                communicators_.enter(thread.rank(), thread["communicator"], text(thread["function"]));
+                communicators_.enter(thread.rank(), thread["communicator"],
+                                     text(thread["function"]));
         find_unfinalized(threads);
         for (const Record& request : run_.records("run.requests"))
             add_request(request);
@@ -56,9 +58,9 @@ private:
         const std::string_view what = text(request["operation"]);
         std::optional<Operation> operation = Operation{};
         if (what == "receive" || what == "send" || what == "synchronous_send")
-            operation = communicators_.point_to_point(what == "receive" ? Kind::receive : Kind::send,
-                                                      request.rank(), request["communicator"],
-                                                      request["peer"], request["tag"]);
+            operation = communicators_.point_to_point(
+                what == "receive" ? Kind::receive : Kind::send, request.rank(),
+                request["communicator"], request["peer"], request["tag"]);
         else if ((what == "collective" || what == "duplicate") && known(request["tag"]))
             operation = communicators_.collective(request.rank(), request["communicator"],
                                                   text(request["function"]), request["tag"]);
@@ -74,7 +76,8 @@ private:
         thread.has_requests = true;
         std::istringstream handles{std::string(text(row["requests"]))};
         for (std::int64_t handle = 0; handles >> handle;)
-            if (const auto request = requests_.find({row.rank(), handle}); request != requests_.end())
+            if (const auto request = requests_.find({row.rank(), handle});
+                request != requests_.end())
                 thread.operations.push_back(request->second);
     }
 
@@ -147,12 +150,14 @@ private:
             }
         };
         // By rank, communicator, source and tag.
-        std::map<std::tuple<std::int64_t, Value, std::int64_t, std::int64_t>, std::vector<Operation*>>
+        std::map<std::tuple<std::int64_t, Value, std::int64_t, std::int64_t>,
+                 std::vector<Operation*>>
             receives;
         constexpr std::int64_t any = -1;
         for_each_operation([&](std::int64_t rank, Operation& receive) {
             if (receive.kind == Kind::receive)
-                receives[{rank, receive.identity, receive.from_anyone ? any : *receive.peers->begin(),
+                receives[{rank, receive.identity,
+                          receive.from_anyone ? any : *receive.peers->begin(),
                           receive.tag.value_or(any)}]
                     .push_back(&receive);
         });
@@ -161,7 +166,8 @@ private:
                 return;
             for (const std::int64_t source : {rank, any})
                 for (const std::int64_t tag : {send.tag.value_or(any), any}) {
-                    const auto found = receives.find({*send.peers->begin(), send.identity, source, tag});
+                    const auto found =
+                        receives.find({*send.peers->begin(), send.identity, source, tag});
                     if (found == receives.end())
                         continue;
                     send.matched = true;

@@ -66,11 +66,10 @@ std::string describe(const std::vector<Record>& depths, std::string_view queue,
     const Record& row = *most;
     if (integer(row["peak"]) == 0)
         return fmt::format("{}: none ({}).", title, text(row["basis"]));
-    return fmt::format("{}: up to {} on rank {}{} ({}).", title, integer(row["peak"]), row.rank(),
-                       known(row["peak_site"])
-                           ? " at " + wording::brief_site(text(row["peak_site"]))
-                           : "",
-                       text(row["basis"]));
+    return fmt::format(
+        "{}: up to {} on rank {}{} ({}).", title, integer(row["peak"]), row.rank(),
+        known(row["peak_site"]) ? " at " + wording::brief_site(text(row["peak_site"])) : "",
+        text(row["basis"]));
 }
 
 class Queues final : public Analysis {

@@ -22,9 +22,9 @@ public:
         if (calls + epochs == 0)
             return {};
         return {{"Communication",
-                 {fmt::format("RMA: {} in {:.0f} accesses; {:.0f} epochs and {:.0f} flushes took {}.",
-                              wording::bytes(bytes), calls, epochs, flushes,
-                              wording::seconds(seconds))}}};
+                 {fmt::format(
+                     "RMA: {} in {:.0f} accesses; {:.0f} epochs and {:.0f} flushes took {}.",
+                     wording::bytes(bytes), calls, epochs, flushes, wording::seconds(seconds))}}};
     }
 };
 

@@ -42,19 +42,38 @@ public:
         for (const std::size_t kind = all_calls.at("kind"); const auto& row : all_calls.rows)
             (text(row[kind]) == "setup" ? setup_ : calls_).rows.push_back(row);
         mpi_seconds_ = total(calls_, "seconds");
+        std::map<std::int64_t, double> threads;
+        for (const Record& thread : run.records("run.threads"))
+            ++threads[thread.rank()];
+        for (const Record& rank : run.records("run.ranks")) {
+            const double callers = rank["concurrent"] == Value(true) ? threads[rank.rank()] : 1;
+            threaded_ |= callers > 1;
+            recorded_seconds_ += recorded_[rank.rank()] =
+                callers * (number(rank["seconds"]) - number(rank["paused_seconds"]));
+        }
     }
 
     std::vector<std::string> overview() const {
         const double paused = total(ranks_, "paused_seconds");
-        const double elapsed = total(ranks_, "seconds") - paused;
+        const double elapsed = recorded_seconds_;
         const auto ranks = static_cast<double>(ranks_.rows.size());
         std::vector<std::string> sentences;
-        if (elapsed > 0)
+        if (elapsed > 1e-6)
             sentences.push_back(fmt::format(
                 "MPI took {} of the time: {} of {} for the mean rank{}.",
                 wording::percent(number(share(mpi_seconds_, elapsed))),
                 wording::seconds(mpi_seconds_ / ranks), wording::seconds(elapsed / ranks),
                 paused > 0 ? ", leaving out " + wording::seconds(paused / ranks) + " paused" : ""));
+        else if (paused > 0)
+            sentences.emplace_back("Recording was paused throughout.");
+        if (threaded_)
+            sentences.emplace_back("Times are summed over the threads that called MPI.");
+        std::set<std::string_view> skipped;
+        for (const Record& setting : run_.records("run.parameters"))
+            if (text(setting["name"]) == "module_timing_skip" && !text(setting["value"]).empty())
+                skipped.insert(text(setting["value"]));
+        if (!skipped.empty())
+            sentences.push_back(fmt::format("Not timed: {}.", fmt::join(skipped, "; ")));
         std::vector<std::string> apart;
         const Sheet setup = run_.group(setup_, {"function"});
         for (const auto& row : setup.rows)
@@ -122,8 +141,7 @@ public:
         for (const auto& rank : ranks_.rows) {
             const Sheet::Row* row = of_rank[rank[0]];
             const double seconds = row != nullptr ? number((*row)[from.at("seconds")]) : 0;
-            const double elapsed =
-                number(rank[ranks_.at("seconds")]) - number(rank[ranks_.at("paused_seconds")]);
+            const double elapsed = recorded_.at(integer(rank[0]));
             sheet.rows.push_back({rank[0], rank[ranks_.at("host")], seconds,
                                   share(seconds, elapsed),
                                   row != nullptr ? (*row)[from.at("calls")] : std::int64_t{0}});
@@ -164,6 +182,10 @@ private:
     std::size_t rows_;
     Sheet calls_, setup_;
     double mpi_seconds_;
+    /// The time that each rank could have spent in MPI, over its threads.
+    std::map<std::int64_t, double> recorded_;
+    double recorded_seconds_ = 0;
+    bool threaded_ = false;
 };
 
 std::string headline(const Sheet& ranks) {

@@ -33,7 +33,8 @@ Placement::Placement(Run& run, const Sheet& bindings) {
         const auto& cpus = hosts[rank.host];
         std::size_t allowed = 0;
         for (const auto& [first, last] : ranges_in(text(row[bindings.at("cpus")])))
-            for (auto cpu = cpus.lower_bound(first); cpu != cpus.end() && cpu->first <= last; ++cpu) {
+            for (auto cpu = cpus.lower_bound(first); cpu != cpus.end() && cpu->first <= last;
+                 ++cpu) {
                 Parts& within = rank.within ? *rank.within : rank.within.emplace(cpu->second);
                 for (std::size_t level = 0; level < levels.size(); ++level)
                     if (within[level] != cpu->second[level])

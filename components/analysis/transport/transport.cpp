@@ -12,7 +12,8 @@ void describe_traffic(Run& run, std::vector<std::string>& sentences) {
     std::map<std::string_view, double> by_path;
     double messages = 0;
     for (const Record& pair : run.records("transport.peers")) {
-        by_path[known(pair["path"]) ? text(pair["path"]) : "an unknown path"] += number(pair["bytes"]);
+        by_path[known(pair["path"]) ? text(pair["path"]) : "an unknown path"] +=
+            number(pair["bytes"]);
         messages += number(pair["messages"]);
     }
     std::vector<std::string> parts;
@@ -20,9 +21,9 @@ void describe_traffic(Run& run, std::vector<std::string>& sentences) {
     for (const auto& [path, bytes] : by_path)
         parts.push_back(fmt::format("{} by {}", wording::bytes(bytes), path));
     if (!parts.empty())
-        sentences.push_back(fmt::format("Point-to-point: {}; {}.",
-                                        wording::count(static_cast<std::size_t>(messages), "message"),
-                                        fmt::join(parts, ", ")));
+        sentences.push_back(fmt::format(
+            "Point-to-point: {}; {}.",
+            wording::count(static_cast<std::size_t>(messages), "message"), fmt::join(parts, ", ")));
 }
 
 void describe_bindings(Run& run, std::vector<std::string>& sentences) {
@@ -49,8 +50,8 @@ public:
             const Placement placement(run, sheet);
             for (auto& row : sheet.rows) {
                 row[sheet.at("bound_to")] = placement.bound_to(integer(row[0]));
-                row[sheet.at("shares_core_with")] =
-                    run.keep(fmt::format("{}", fmt::join(placement.crowding(integer(row[0])), " ")));
+                row[sheet.at("shares_core_with")] = run.keep(
+                    fmt::format("{}", fmt::join(placement.crowding(integer(row[0])), " ")));
             }
         } else if (sheet.name == "transport.peers" && run.table("transport.bindings") != nullptr) {
             const Placement placement(run, *run.table("transport.bindings"));

@@ -117,7 +117,8 @@ public:
         else if (site.kind != Kind::send && site.function != "MPI_Iprobe")
             site.observe(receives_.emplace_back(Reception{*this, site.id}),
                          {.enter_from = receiving_.due(), .post_from = &post_from_});
-        if (ledger_ && (site.function.starts_with("MPI_Mrecv") || site.function.starts_with("MPI_Imrecv")))
+        if (ledger_ &&
+            (site.function.starts_with("MPI_Mrecv") || site.function.starts_with("MPI_Imrecv")))
             site.observe(matched_.emplace_back(MatchedEntry{*ledger_, site.id}));
         else if (ledger_)
             site.observe(entries_.emplace_back(LedgerEntry{*ledger_, site.id}));

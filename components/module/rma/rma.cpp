@@ -125,7 +125,7 @@ struct Window {
 EpochKind kind_of(Step step) {
     using enum EpochKind;
     // In the order of Step.
-    constexpr std::array kinds{fence, post, post,     start,    start, lock,
+    constexpr std::array kinds{fence, post,     post,     start, start, lock,
                                lock,  lock_all, lock_all, flush, other};
     return kinds.at(static_cast<std::size_t>(step));
 }
@@ -166,7 +166,8 @@ private:
         }
 
         [[gnu::noinline]] void meet(Label window, std::int32_t target, std::int64_t bytes) {
-            Accesses& row = module_.host_.add_row(targets_table, Accesses{window, target, function_});
+            Accesses& row =
+                module_.host_.add_row(targets_table, Accesses{window, target, function_});
             const std::scoped_lock lock(module_.mutex_);
             module_.windows_[window].targets[target].rows.push_back(&row);
             count(rows_.add(key_of(window, target), row), bytes);

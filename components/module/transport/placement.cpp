@@ -41,7 +41,8 @@ std::string allowed_cpus() {
         return {};
     for (unsigned i = 0; i < mask.size(); ++i)
         hwloc_bitmap_set_ith_ulong(set.get(), i, mask[i]);
-    std::string list(static_cast<std::size_t>(hwloc_bitmap_list_snprintf(nullptr, 0, set.get())), ' ');
+    std::string list(static_cast<std::size_t>(hwloc_bitmap_list_snprintf(nullptr, 0, set.get())),
+                     ' ');
     hwloc_bitmap_list_snprintf(list.data(), list.size() + 1, set.get());
     return list;
 }

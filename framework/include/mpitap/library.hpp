@@ -19,8 +19,8 @@ struct Queued {
 
 /// How the library reaches a peer.
 struct Route {
-    std::string path{};               ///< `self`, `shm`, `tcp`, or the library's own word.
-    Basis basis = Basis::unavailable; ///< If so, the path is empty.
+    std::string path{};                 ///< `self`, `shm`, `tcp`, or the library's own word.
+    Basis basis = Basis::unavailable;   ///< If so, the path is empty.
     std::int64_t eager_limit = unknown; ///< The largest message that goes without a handshake.
     bool synchronous_is_rendezvous = false;
 };

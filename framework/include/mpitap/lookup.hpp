@@ -24,9 +24,8 @@ public:
     /// Null if there is none.
     [[gnu::always_inline]] T* find(std::uint64_t key) const {
         std::size_t index = scatter(key) & mask_;
-        for (; slots_[index].key != key; index = (index + 1) & mask_) [[unlikely]]
-            if (slots_[index].key == no_key)
-                return nullptr;
+        for (; slots_[index].key != key; index = (index + 1) & mask_)
+            [[unlikely]] if (slots_[index].key == no_key) return nullptr;
         if (slots_[index].object == nullptr)
             __builtin_unreachable();
         return slots_[index].object;
@@ -46,6 +45,14 @@ public:
         }
         place({key, &object});
         return object;
+    }
+
+    void remove_if(auto unwanted) {
+        std::vector<Slot> kept = storage_;
+        storage_.assign(storage_.size(), {});
+        for (const Slot& slot : kept)
+            if (slot.key != no_key && !unwanted(*slot.object))
+                place(slot);
     }
 
 private:

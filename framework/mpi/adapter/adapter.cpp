@@ -27,7 +27,8 @@ bool wraps_fortran(int number) {
 extern "C" [[gnu::visibility("default")]] const mpitap::mpi::Adapter*
 mpitap_open_adapter(const mpitap::mpi::EntryLibrary& entry_library) noexcept {
     using namespace mpitap::mpi;
-    static const Adapter adapter{wrapper_for, wraps_fortran, fortran_wrapper};
+    static const Adapter adapter{wrapper_for, wraps_fortran, fortran_wrapper,
+                                 [] { process->recheck_sites(); }};
     entry = &entry_library;
     process = mpitap::runtime::Runtime::instance();
     const auto prepare = [] {

@@ -160,6 +160,8 @@ Route find_route(const void* caller, int stub) noexcept {
     Thread& thread = *Thread::current;
     if (thread.handed != nullptr && SiteKey::function(thread.handed->key) == stub)
         return {std::exchange(thread.handed, nullptr), nullptr};
+    if ((thread.key_flags.load(std::memory_order_relaxed) & SiteKey::recheck) != 0) [[unlikely]]
+        guarded([&] { process->drop_unloaded_sites(thread); });
     const int function = entry->stubs[static_cast<std::size_t>(stub)].function;
     Route route = known_route(thread, SiteKey::of(caller, static_cast<std::uint64_t>(function)));
     if (route.site == nullptr && route.next == nullptr &&

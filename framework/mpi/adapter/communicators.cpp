@@ -202,16 +202,17 @@ Neighbors find_neighbors(const Comm& comm, MPI_Comm handle) {
 
 void add_predefined(const Job& job) {
     mark_in_use(add_named(by_handle, bits_of(MPI_COMM_WORLD),
-              {&Group::regular(0, job.size, 1), nullptr, job.rank}, "MPI_COMM_WORLD"));
-    mark_in_use(add_named(by_handle, bits_of(MPI_COMM_SELF), {&Group::regular(job.rank, 1, 0), nullptr, 0},
-              "MPI_COMM_SELF"));
+                          {&Group::regular(0, job.size, 1), nullptr, job.rank}, "MPI_COMM_WORLD"));
+    mark_in_use(add_named(by_handle, bits_of(MPI_COMM_SELF),
+                          {&Group::regular(job.rank, 1, 0), nullptr, 0}, "MPI_COMM_SELF"));
 }
 
 Comm& adopt(MPI_Comm handle) noexcept {
     if (Comm* comm = by_handle.find(bits_of(handle)))
         return *comm;
     return or_unknown([&]() -> Comm& {
-        Comm& comm = add_named(by_handle, bits_of(handle), members_of(handle), "another communicator");
+        Comm& comm =
+            add_named(by_handle, bits_of(handle), members_of(handle), "another communicator");
         mark_in_use(comm);
         return comm;
     });
@@ -230,13 +231,16 @@ Comm& adopt_window(MPI_Win handle) noexcept {
 
 void add(MPI_Comm handle, const Origin& origin) noexcept {
     if (handle != MPI_COMM_NULL && origin.parent != &unknown)
-        guarded([&] { mark_in_use(add_made(by_handle, bits_of(handle), members_of(handle), origin)); });
+        guarded(
+            [&] { mark_in_use(add_made(by_handle, bits_of(handle), members_of(handle), origin)); });
 }
 
 Comm* add_duplicate(MPI_Comm handle, const Origin& origin) noexcept {
     Comm* comm = nullptr;
     if (origin.parent != &unknown)
-        guarded([&] { comm = &add_made(by_handle, bits_of(handle), members_of(*origin.parent), origin); });
+        guarded([&] {
+            comm = &add_made(by_handle, bits_of(handle), members_of(*origin.parent), origin);
+        });
     return comm;
 }
 

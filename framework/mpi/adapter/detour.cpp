@@ -1,8 +1,10 @@
 #include "framework/mpi/adapter/detour.hpp"
 
 #include "framework/mpi/adapter/call.hpp"
+#include "framework/runtime/loaded_object.hpp"
 
 #include <bit>
+#include <unwind.h>
 
 namespace mpitap::mpi {
 namespace {
@@ -11,12 +13,38 @@ using runtime::CallSite;
 using runtime::SiteKey;
 using runtime::Thread;
 
+/// Whether one of our frames lies beyond the program's, which it does not after a longjmp.
+bool outer_call_is_on_stack() {
+    struct Walk {
+        runtime::LoadedObject adapter = *runtime::LoadedObject::containing(&functions);
+        bool left_adapter = false, found = false;
+    } walk;
+    _Unwind_Backtrace(
+        [](_Unwind_Context* frame, void* data) {
+            auto& state = *static_cast<Walk*>(data);
+            const bool ours = state.adapter.contains(reinterpret_cast<void*>(_Unwind_GetIP(frame)));
+            state.found = ours && state.left_adapter;
+            state.left_adapter |= !ours;
+            return state.found ? _URC_END_OF_STACK : _URC_NO_REASON;
+        },
+        &walk);
+    return walk.found;
+}
+
+[[gnu::noinline, gnu::cold]] bool suspend(Thread& thread) noexcept {
+    const std::int64_t outer = thread.call->entered_at.ticks;
+    if (std::exchange(thread.confirmed_outer, outer) != outer && !outer_call_is_on_stack())
+        thread.call->waiting = Waiting::outside;
+    // Even then, as unwinding can fail, and a call that does return needs its entry time.
+    return guarded([&] { thread.suspend_call(); });
+}
+
 /// Does for any call what a wrapper's first lines do for the commonest.
 class Entering {
 public:
     MPITAP_INLINE Entering(Thread& thread, CallSite& site) : thread_(thread) {
         if (site.now->waiting != Waiting::outside) [[unlikely]]
-            suspended_ = guarded([&] { thread.suspend_call(); });
+            suspended_ = suspend(thread);
         std::int64_t began = site.read_clock();
         if (site.enter_is_due(began)) [[unlikely]] {
             site.emit(Enter{began});

@@ -15,7 +15,7 @@ enum class Operation : std::uint8_t {
     partitioned_receive,
     read,
     duplicate, ///< MPI_Comm_idup; `comm` is the new communicator.
-    send, ///< From here on, nothing arrives on completion.
+    send,      ///< From here on, nothing arrives on completion.
     synchronous_send,
     buffered_send,
     partitioned_send,
@@ -23,7 +23,8 @@ enum class Operation : std::uint8_t {
     other,
 };
 constexpr std::string_view words_of(Operation /*tag*/) {
-    return "receive,exchange,matched_receive,partitioned_receive,read,duplicate,send,synchronous_send,"
+    return "receive,exchange,matched_receive,partitioned_receive,read,duplicate,send,synchronous_"
+           "send,"
            "buffered_send,partitioned_send,collective,other";
 }
 

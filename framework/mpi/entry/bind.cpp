@@ -9,6 +9,7 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
+#include <utility>
 
 extern "C" {
 void* mpitap_fortran_wrapper = nullptr;
@@ -78,6 +79,7 @@ const Adapter* open_adapter() {
         dprintf(STDERR_FILENO, "mpitap: not recording: %s\n", dlerror());
         return nullptr;
     }
+    *static_cast<const char**>(dlsym(runtime, "mpitap_starting_directory")) = starting_directory();
     const LoadedObject mpi = *LoadedObject::containing(entry_library.mpi);
     std::array<char, std::size_t{2} * PATH_MAX> reason{};
     (void)std::snprintf(reason.data(), reason.size(), "%s has neither MPICH's ABI nor Open MPI's",
@@ -138,6 +140,15 @@ void settle_imports(const void* caller, int stub, void* target) {
 }
 
 } // namespace
+
+void notice_unloading() {
+    static unsigned long long unloaded = 0;
+    const auto has_grown = [](dl_phdr_info* info, std::size_t, void*) {
+        return std::exchange(unloaded, info->dlpi_subs) != info->dlpi_subs ? 1 : -1;
+    };
+    if (dl_iterate_phdr(has_grown, nullptr) == 1 && adapter != nullptr)
+        adapter->recheck_sites();
+}
 
 void* mpitap_bind(int stub, const void* caller) {
     const int saved_errno = errno;

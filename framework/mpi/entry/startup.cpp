@@ -2,7 +2,10 @@
 // comes first must not hide the calls. Both are settled before any other code runs.
 #include "framework/mpi/entry/stubs.hpp"
 
+#include <climits>
 #include <cstring>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 namespace mpitap::mpi {
 namespace {
@@ -10,6 +13,7 @@ namespace {
 using runtime::LoadedObject;
 
 bool found_tool_ahead = false;
+std::array<char, PATH_MAX> first_directory{};
 
 /// Negative if `address` is not a stub's.
 std::ptrdiff_t stub_at(std::uintptr_t address) {
@@ -72,6 +76,7 @@ void turn_exports_into_resolvers(const LoadedObject& self) {
             follow_tool(object, self);
     });
     turn_exports_into_resolvers(self);
+    syscall(SYS_getcwd, first_directory.data(), first_directory.size());
 }
 
 } // namespace
@@ -80,7 +85,12 @@ bool tool_ahead() {
     return found_tool_ahead;
 }
 
+const char* starting_directory() {
+    return first_directory.data();
+}
+
 void* mpitap_resolve(int stub) {
+    notice_unloading();
     void* first = nullptr;
     int definitions = 0;
     bool mpi_loaded = false;

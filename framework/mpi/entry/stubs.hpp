@@ -15,7 +15,7 @@ struct StubCode {
 };
 
 inline constexpr Stub stubs[] = {
-    // NOLINT(modernize-avoid-c-arrays): too long for deduction.
+// NOLINT(modernize-avoid-c-arrays): too long for deduction.
 #define MPITAP_STUB(name, function) {{#name}, function},
 #include "stubs.def"
 #undef MPITAP_STUB
@@ -43,5 +43,9 @@ inline bool is_mpi_library(const runtime::LoadedObject& object) {
 
 /// Whether a PMPI tool was found ahead of this library at start-up.
 bool tool_ahead();
+/// The working directory before the program could change it.
+const char* starting_directory();
+/// Tells the adapter if a library has been unloaded, as another may now have its addresses.
+void notice_unloading();
 
 } // namespace mpitap::mpi

@@ -76,22 +76,23 @@ void Rank::find_unfinished_calls() {
         const auto site = offset_of(table.schema, "site", Cell::site);
         const auto waiting = offset_of(table.schema, "waiting", Cell::word);
         const auto entered = offset_of(table.schema, "entered_at", Cell::instant);
-        if (table.schema.name != "run.threads" || !site || !waiting || !entered)
+        if ((table.schema.name != "run.threads" && table.schema.name != "run.outer_calls") ||
+            !site || !waiting || !entered)
             continue;
         for (const char* row : table.rows) {
             const auto ticks = load<std::int64_t>(row + *entered);
             last_seen_ = std::max(last_seen_, ticks);
             if (row[*waiting] != 0 && ticks != unknown)
-                entered_[load<SiteId>(row + *site)] = ticks;
+                entered_.emplace(load<SiteId>(row + *site), ticks);
         }
     }
 }
 
 double Rank::unfinished(SiteId site) const {
-    const auto call = entered_.find(site);
-    return call != entered_.end()
-               ? static_cast<double>(last_seen_) - static_cast<double>(call->second)
-               : 0;
+    double ticks = 0;
+    for (auto [call, end] = entered_.equal_range(site); call != end; ++call)
+        ticks += static_cast<double>(last_seen_) - static_cast<double>(call->second);
+    return ticks;
 }
 
 } // namespace mpitap::store

@@ -36,7 +36,7 @@ private:
     bool current_ = true; ///< Not a copy that may lag behind.
     State state_;
     std::int64_t last_seen_;
-    std::map<SiteId, std::int64_t> entered_;
+    std::multimap<SiteId, std::int64_t> entered_;
 };
 
 } // namespace mpitap::store

@@ -62,7 +62,9 @@ inline int collectively(Call& call, Waiting waiting, MPI_Comm parent, auto on_su
 
 struct Derive : Meaning {
     static int run(Call& call, MPI_Comm parent, auto... rest) {
-        const auto add = [&](Comm& comm) { communicators::add(*from_end(rest...), {call.site, &comm}); };
+        const auto add = [&](Comm& comm) {
+            communicators::add(*from_end(rest...), {call.site, &comm});
+        };
         return collectively(call, Waiting::collective, parent, add, parent, rest...);
     }
 };

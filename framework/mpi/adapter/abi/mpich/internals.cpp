@@ -76,7 +76,8 @@ public:
 
     /// Newer MPICHs keep a host's own traffic out of UCX. All of them do so for a lone process.
     bool confirm_count(const Post& post) override {
-        return variable_ || post.communicator->size == 1 || ucx::receives_posted() != receives_before_;
+        return variable_ || post.communicator->size == 1 ||
+               ucx::receives_posted() != receives_before_;
     }
 
     Route route(const Message& message) override {

@@ -80,7 +80,9 @@ bool walk_agrees(void* worker) {
     const bool connected = call<Status>("ucp_ep_create", worker, &to_self, &endpoint) == 0;
     call("ucp_worker_release_address", worker, address);
 
-    const auto careful = [](const void* link) { return peek<void*>(link, next_at).value_or(nullptr); };
+    const auto careful = [](const void* link) {
+        return peek<void*>(link, next_at).value_or(nullptr);
+    };
     bool agrees = connected;
     std::int64_t sent = 0;
     std::uint64_t data = 0;
@@ -127,7 +129,8 @@ bool prove_layout() {
 } // namespace
 
 void watch_receives() {
-    if (create_worker == nullptr && divert("ucp_worker_destroy", destroy_worker, on_destroy_worker) &&
+    if (create_worker == nullptr &&
+        divert("ucp_worker_destroy", destroy_worker, on_destroy_worker) &&
         divert("ucp_tag_recv_nbx", post_receive, on_receive))
         divert("ucp_worker_create", create_worker, on_create_worker);
 }
@@ -142,7 +145,8 @@ std::uint64_t receives_posted() {
 
 std::optional<std::int64_t> count_unexpected() {
     std::int64_t total = 0;
-    for (const auto* worker = workers.begin(); worker != workers.end() && *worker != nullptr; ++worker) {
+    for (const auto* worker = workers.begin(); worker != workers.end() && *worker != nullptr;
+         ++worker) {
         const char* oldest = oldest_message(*worker);
         if (oldest == nullptr)
             continue;

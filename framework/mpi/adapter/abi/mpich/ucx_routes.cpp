@@ -59,7 +59,8 @@ std::string printed_description(void* endpoint) {
 void watch_endpoints() {
     created().clear();
     starting = true;
-    if (create_endpoint == nullptr && divert("ucp_tag_send_nbx", send_standard, on_send<send_standard>) &&
+    if (create_endpoint == nullptr &&
+        divert("ucp_tag_send_nbx", send_standard, on_send<send_standard>) &&
         divert("ucp_tag_send_sync_nbx", send_synchronous, on_send<send_synchronous>))
         divert("ucp_ep_create", create_endpoint, on_create_endpoint);
 }

@@ -55,7 +55,8 @@ public:
 private:
     using Allocate = int(MPI_T_pvar_session, int, void*, void**, int*);
     Allocate* allocate_ = foreign_function<Allocate>("mca_base_pvar_handle_alloc");
-    int (*read_)(void*, void*) = foreign_function<int(void*, void*)>("mca_base_pvar_handle_read_value");
+    int (*read_)(void*,
+                 void*) = foreign_function<int(void*, void*)>("mca_base_pvar_handle_read_value");
     int (*free_)(void*) = foreign_function<int(void*)>("mca_base_pvar_handle_free");
     void (*lock_)() = foreign_function<void()>("ompi_mpit_lock");
     void (*unlock_)() = foreign_function<void()>("ompi_mpit_unlock");
@@ -130,7 +131,8 @@ public:
             // The limit counts the largest of ob1's headers, which grew with sessions.
             const std::int64_t header = library_symbol("PMPI_Session_init") != nullptr ? 80 : 56;
             return {name == "vader" || name == "sm" || name == "smcuda" ? "shm" : name,
-                    Basis::measured, peek<std::int64_t>(transport, 8).value_or(header) - header, true};
+                    Basis::measured, peek<std::int64_t>(transport, 8).value_or(header) - header,
+                    true};
         }
         if (message.peer == rank_)
             return {"self", Basis::derived};

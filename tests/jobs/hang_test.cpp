@@ -1,0 +1,120 @@
+// Jobs that hang, or only seem to, are killed with SIGKILL and then explained.
+#include "tests/support/shell.hpp"
+
+namespace mpitap::test {
+namespace {
+
+using testing::Each;
+using testing::StartsWith;
+
+class Hang : public Job {
+protected:
+    void SetUp() override { build("stuck.c"); }
+
+    /// Starts the job, and waits until each rank has spent a while in its last call.
+    std::string start(const std::string& how, int ranks) const {
+        return tapped("./stuck " + how, "-q", ranks) + R"( >/dev/null 2>&1 &
+column() { mpitap report out --format csv --table $1 2>/dev/null |
+    awk -F, -v name=$2 'NR == 1 { while ($(++i) != name) {} } NR > 1 { print $i }'; }
+until [ $(column run.ranks seconds | grep -c .) = )" +
+               std::to_string(ranks) + " ]; do sleep 0.1; done; sleep 1.2\n";
+    }
+    static std::string kill() { return "\nkill -KILL $(column run.ranks pid); wait\n"; }
+
+    Rows after_kill(const std::string& how, int ranks = 2) {
+        ok(start(how, ranks) + kill());
+        report = ok("mpitap report out | tr -s ' \n' ' '").out;
+        return table("hang.blocked");
+    }
+    static std::string at(const std::string& mark) { return site("stuck.c", mark); }
+
+    std::string report;
+};
+
+TEST_P(Hang, RingOfReceives) {
+    const Rows blocked = after_kill("receive_receive", 3);
+    EXPECT_THAT(blocked.column("waits_for"), ElementsAre("1", "2", "0"));
+    EXPECT_THAT(blocked.column("site"), Each(at("receive")));
+    EXPECT_THAT(blocked.column("deadlocked"), Each("true"));
+    EXPECT_GT(std::stod(blocked.at(0).at("seconds")), 0.5);
+    EXPECT_THAT(report, StartsWith("Deadlock: rank 0 in MPI_Recv at " + at("receive") +
+                                   " waits for rank 1 in"));
+    EXPECT_THAT(report, HasSubstr("ranks 0-2: in MPI_Recv"));
+    EXPECT_THAT(report, HasSubstr("from rank 1, tag 5 on MPI_COMM_WORLD"));
+}
+
+TEST_P(Hang, ThreadLevelAloneHidesNothing) {
+    EXPECT_THAT(after_kill("receive_receive multiple").column("deadlocked"),
+                ElementsAre("true", "true"));
+}
+
+TEST_P(Hang, LargeSendsFacingEachOther) {
+    const Rows blocked = after_kill("send_send");
+    EXPECT_THAT(blocked.column("site"), ElementsAre(at("send"), at("send")));
+    EXPECT_THAT(blocked.column("deadlocked"), Each("true"));
+}
+
+TEST_P(Hang, WaitallOnAFreedCommunicator) {
+    const Rows blocked = after_kill("wrong_tag");
+    EXPECT_THAT(blocked.column("waits_for"), ElementsAre("1", "0"));
+    EXPECT_THAT(blocked.column("site"), Each(at("waitall")));
+    EXPECT_THAT(blocked.column("deadlocked"), Each("true"));
+    EXPECT_THAT(report, HasSubstr("MPI_Irecv at " + at("irecv") + " (from rank 1, tag 1 on pair)"));
+}
+
+TEST_P(Hang, MismatchedCollectives) {
+    const Rows blocked = after_kill("mismatch");
+    EXPECT_THAT(blocked.column("site"), ElementsAre(at("barrier"), at("bcast")));
+    EXPECT_THAT(blocked.column("deadlocked"), Each("true"));
+    EXPECT_THAT(report, HasSubstr("rank 1 called MPI_Bcast instead"));
+}
+
+TEST_P(Hang, RankAbsentFromACollective) {
+    const Rows blocked = after_kill("absent", 3);
+    EXPECT_THAT(blocked.column("waits_for"), ElementsAre("1", "any", "1"));
+    EXPECT_THAT(blocked.column("deadlocked"), Each("true"));
+    EXPECT_THAT(report, HasSubstr("ranks 0, 2: in MPI_Allreduce at " + at("allreduce")));
+    EXPECT_THAT(report, HasSubstr("not yet entered by rank 1"));
+}
+
+TEST_P(Hang, PeerWentOnToFinalize) {
+    const Rows blocked = after_kill("forgotten");
+    EXPECT_THAT(blocked.column("function"), ElementsAre("MPI_Recv", "MPI_Finalize"));
+    EXPECT_THAT(blocked.column("deadlocked"), Each("true"));
+}
+
+TEST_P(Hang, SlowRankIsNoDeadlock) {
+    EXPECT_THAT(after_kill("slow", 3).column("deadlocked"), ElementsAre("false", "false"));
+    EXPECT_THAT(report, HasSubstr("rank 2: outside MPI since MPI_Barrier"));
+}
+
+TEST_P(Hang, LongCollectiveIsNoDeadlock) {
+    EXPECT_THAT(after_kill("long_collective").column("deadlocked"), ElementsAre("false", "false"));
+    EXPECT_THAT(report, HasSubstr("all have entered"));
+}
+
+TEST_P(Hang, ThreadThatMayYetSendIsNoDeadlock) {
+    EXPECT_THAT(after_kill("help_to_come").column("deadlocked"), ElementsAre("false", "false"));
+    EXPECT_THAT(report, StartsWith("Stuck, unless a thread"));
+}
+
+TEST_P(Hang, PollingShowsWhatFor) {
+    const Rows blocked = after_kill("polling");
+    EXPECT_THAT(blocked.column("waits_for"), ElementsAre("1", "0"));
+    EXPECT_THAT(blocked.column("deadlocked"), Each("false"));
+}
+
+TEST_P(Hang, TopShowsALiveJobAndLeavesWithIt) {
+    const std::string views =
+        ok(start("receive_receive", 2) + "mpitap top out -n 2 -i 300ms" + kill()).out;
+    EXPECT_EQ(occurrences(views, "Deadlock: rank 0"), 2);
+    EXPECT_THAT(views, HasSubstr("since the last view"));
+    EXPECT_THAT(views,
+                testing::ContainsRegex("1 +running +(99|100)\\.[0-9]% +0 .*MPI_Recv at stuck"));
+    EXPECT_THAT(ok("mpitap top out").out, HasSubstr("died"));
+}
+
+MPITAP_ON_EACH_MPI(Hang);
+
+} // namespace
+} // namespace mpitap::test
