@@ -28,7 +28,7 @@ AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <atomic>
 
 AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [treat warnings as errors (default: no)])])
-AC_SUBST([WARNINGS], ["-Wall -Wextra -Wshadow"])
+AC_SUBST([WARNINGS], ["-Wall -Wextra -Wshadow -Wno-missing-braces"])
 AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 
 PKG_CHECK_MODULES([YAML], [yaml-cpp])

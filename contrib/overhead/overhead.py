@@ -130,14 +130,16 @@ def time_start_up(bench: Bench, tools: list[Tool], launches: int) -> None:
             figures, seconds = bench.launch(tool)
             samples[tool].append((seconds * 1e3, figures["kilobytes"] * 1024 / 1e6))
 
-    def added(tool: Tool, figure: int) -> str:
-        pairs = zip(samples[tool], samples[tools[0]])
-        return f"{statistics.median(one[figure] - bare[figure] for one, bare in pairs):.1f}"
+    def added(tool: Tool) -> list[str]:
+        (times, sizes), (bare_times, bare_sizes) = zip(*samples[tool]), zip(*samples[tools[0]])
+        milliseconds = statistics.quantiles(times)[0] - statistics.quantiles(bare_times)[0]
+        megabytes = statistics.median(sizes) - statistics.median(bare_sizes)
+        return [tool.name, f"{milliseconds:.1f}", f"{megabytes:.1f}"]
 
     print_table(
         f"{bench.mpi}: added to a job that only starts and ends MPI",
         ["tool", "ms", "MB for each rank"],
-        [[tool.name, added(tool, 0), added(tool, 1)] for tool in tools[1:]],
+        [added(tool) for tool in tools[1:]],
     )
 
 

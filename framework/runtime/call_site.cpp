@@ -3,7 +3,7 @@
 namespace mpitap::runtime {
 namespace {
 
-using detail::Word;
+using Word = std::uint64_t;
 
 const Gates::Limit always = std::numeric_limits<std::int64_t>::min();
 

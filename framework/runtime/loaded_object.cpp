@@ -166,6 +166,13 @@ bool LoadedObject::store(void** slot, void* value) const {
     return modify(slot, sizeof *slot, [&] { __atomic_store_n(slot, value, __ATOMIC_RELEASE); });
 }
 
+void LoadedObject::release_pages() const {
+    for (const Elf64_Phdr& segment : segments_)
+        if (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0)
+            madvise(reinterpret_cast<void*>(page_of(base_ + segment.p_vaddr)),
+                    page_of(segment.p_memsz), MADV_DONTNEED);
+}
+
 bool LoadedObject::protect(const void* address, std::size_t size, bool writable) const {
     const Elf64_Phdr* segment = segment_at(address, PT_LOAD);
     if (segment == nullptr)

@@ -82,6 +82,10 @@ public:
     }
     bool store(void** slot, void* value) const;
 
+    /// Gives back the pages of code and constants, which are read from the file again when
+    /// needed. Only for an object in which none of those has been modified.
+    void release_pages() const;
+
 private:
     template <class T>
     T* at(std::uintptr_t address) const {

@@ -32,6 +32,16 @@ Recording* active_recording = nullptr;
         active_recording->exiting();
 }
 
+/// While mpitap is starting, these are the libraries that it brought into the process.
+std::vector<LoadedObject> loaded_since_runtime() {
+    std::vector<LoadedObject> objects;
+    LoadedObject::for_each([&](const LoadedObject& object) {
+        if (!objects.empty() || object.contains(&active_recording))
+            objects.push_back(object);
+    });
+    return objects;
+}
+
 /// AddressSanitizer replaces `throw`, and aborts there if the program began with no C++ library.
 /// So what we have loaded is sent straight to the real one.
 void make_throwing_safe() {
@@ -41,11 +51,8 @@ void make_throwing_safe() {
     });
     if (!library || dlsym(RTLD_DEFAULT, "__cxa_throw") == library->definition("__cxa_throw"))
         return;
-    bool ours = false;
-    LoadedObject::for_each([&](const LoadedObject& object) {
-        if ((ours |= object.contains(&active_recording)))
-            object.rebind("__cxa_throw", library->definition("__cxa_throw"));
-    });
+    for (const LoadedObject& object : loaded_since_runtime())
+        object.rebind("__cxa_throw", library->definition("__cxa_throw"));
 }
 
 std::vector<params::Assignment> gather_settings() {
@@ -116,6 +123,7 @@ Runtime::Runtime(std::unique_ptr<mca::Configuration> configuration)
     start_modules();
     set_paused(configuration_->parameters().boolean("module_base_paused"));
 
+    own_libraries_ = loaded_since_runtime();
     active_recording = &recording_;
     pthread_atfork(nullptr, nullptr, [] { active_recording->forked(); });
 }
@@ -254,6 +262,12 @@ void Runtime::before_start(std::string_view mpi_library, Library& library) {
     writer().header().mpi = text(mpi_library);
     recording_.begin();
     tell_modules([&](Module& module) { module.before_start(library); });
+    // Most of what has been paged in so far was for starting. A debugger's breakpoints would go
+    // too.
+    if (store::read_if_present("/proc/self/status").value_or("").find("TracerPid:\t0\n") !=
+        std::string::npos)
+        for (const LoadedObject& object : own_libraries_)
+            object.release_pages();
 }
 
 void Runtime::after_start(const Job& job) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "framework/mca/configuration.hpp"
+#include "framework/runtime/loaded_object.hpp"
 #include "framework/runtime/recording.hpp"
 #include "framework/runtime/thread.hpp"
 
@@ -56,6 +57,7 @@ private:
     std::unique_ptr<mca::Configuration> configuration_;
     std::unique_ptr<Clock> clock_;
     Recording recording_;
+    std::vector<LoadedObject> own_libraries_;
 
     std::recursive_mutex mutex_; ///< Guards the rest, and keeps modules' members apart.
     std::deque<RunningModule> modules_;

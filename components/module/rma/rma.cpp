@@ -149,7 +149,7 @@ private:
             : module_(module), site_(site.id), function_(module.host_.text(site.function)) {}
 
         void on(const Access& access) {
-            Accesses* row = rows_.find(key_of(access.window->label, access.target));
+            Accesses* row = rows_.find_again(key_of(access.window->label, access.target));
             if (row == nullptr) [[unlikely]]
                 return meet(access.window->label, access.target,
                             access.bytes_sent + access.bytes_received);

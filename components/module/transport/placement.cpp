@@ -65,7 +65,13 @@ Cpu describe(const hwloc_obj* unit) {
 
 void record_topology(Host& host) {
     hwloc_topology_t topology = nullptr;
-    if (hwloc_topology_init(&topology) != 0)
+    // Its plugins are for devices, and would load megabytes of libraries.
+    constexpr const char* plugins = "HWLOC_PLUGINS_PATH";
+    const bool hidden = std::getenv(plugins) == nullptr && setenv(plugins, "", 0) == 0;
+    const int failed = hwloc_topology_init(&topology);
+    if (hidden)
+        unsetenv(plugins);
+    if (failed != 0)
         return;
     const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(
         topology, hwloc_topology_destroy);

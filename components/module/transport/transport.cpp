@@ -66,7 +66,7 @@ public:
 
     void on(const Send& send) {
         const Message& message = send.message;
-        Peer* row = peers_.find(static_cast<std::uint32_t>(message.peer));
+        Peer* row = peers_.find_again(static_cast<std::uint32_t>(message.peer));
         if (row == nullptr) [[unlikely]]
             return meet(message.communicator, message.peer, message.bytes, send.synchronous);
         count(*row, message.bytes, send.synchronous);
@@ -109,7 +109,7 @@ public:
 
     void on(const Collective& operation) {
         const Label label = operation.communicator->label;
-        Volume* row = volumes_.find(key_of(label, 0));
+        Volume* row = volumes_.find_again(key_of(label, 0));
         if (row == nullptr) [[unlikely]]
             row = &meet(label);
         ++row->calls;

@@ -4,6 +4,7 @@
 
 #include <mpitap/table.hpp>
 
+#include <tuple>
 #include <utility>
 
 namespace mpitap {
@@ -136,28 +137,42 @@ using Events =
 
 namespace detail {
 
-using Word = std::uint64_t;
 using Handler = void (*)();
 
-/// An event travels to its observer in registers: stores are what the hot path can least afford.
-template <class Event, class = std::make_index_sequence<sizeof(Event) / sizeof(Word)>>
+// clang-format off
+inline auto fields(const Message& m) { return std::tuple(m.communicator, m.peer, m.tag, m.bytes); }
+inline auto fields(const Enter& e) { return std::tuple(e.at); }
+inline auto fields(const Leave& e) { return std::tuple(e.ticks, e.bytes_sent, e.bytes_received, e.began); }
+inline auto fields(const Arrival& e) { return std::tuple(e.bytes); }
+inline auto fields(const Send& e) { return std::tuple_cat(fields(e.message), std::tuple(e.synchronous)); }
+inline auto fields(const Post& e) { return std::tuple(e.communicator, e.peer, e.tag, e.depth); }
+inline auto fields(const Receive& e) { return fields(e.message); }
+inline auto fields(const Collective& e) { return std::tuple(e.communicator, e.bytes_sent, e.bytes_received); }
+inline auto fields(const Access& e) { return std::tuple(e.window, e.target, e.bytes_sent, e.bytes_received); }
+inline auto fields(const Synchronize& e) { return std::tuple(e.window, e.step, e.opens_epoch, e.target, e.ticks); }
+inline auto fields(const Expose& e) { return std::tuple(e.window, e.bytes, e.created); }
+// clang-format on
+
+/// An event travels to its observer with each field in a register: stores are what the hot path
+/// can least afford.
+template <class Event, class = decltype(fields(std::declval<Event>()))>
 struct Packed;
 
-template <class Event, std::size_t... Index>
-struct Packed<Event, std::index_sequence<Index...>> {
-    using Words = std::array<Word, sizeof...(Index)>;
-    static_assert(sizeof(Words) == sizeof(Event) && sizeof...(Index) <= 5);
+template <class Event, class... Field>
+struct Packed<Event, std::tuple<Field...>> {
+    static_assert(sizeof...(Field) <= 5);
 
     [[gnu::always_inline]] static void send(Handler handler, void* observer, const Event& event) {
-        Words words;
-        __builtin_memcpy(&words, &event, sizeof event);
-        reinterpret_cast<void (*)(void*, decltype(Word{Index})...)>(handler)(observer,
-                                                                             words[Index]...);
+        std::apply(
+            [&](Field... each) __attribute__((always_inline)) {
+                reinterpret_cast<void (*)(void*, Field...)>(handler)(observer, each...);
+            },
+            fields(event));
     }
 
     template <class Observer>
-    static void receive(void* observer, decltype(Word{Index})... words) {
-        static_cast<Observer*>(observer)->on(std::bit_cast<Event>(Words{words...}));
+    static void receive(void* observer, Field... each) {
+        static_cast<Observer*>(observer)->on(Event{each...});
     }
 };
 

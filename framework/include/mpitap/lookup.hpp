@@ -31,6 +31,20 @@ public:
         return slots_[index].object;
     }
 
+    /// The same, and quicker when the key repeats: the processor can then start on the object
+    /// before it has worked out the key.
+    [[gnu::always_inline]] T* find_again(std::uint64_t key) {
+        if (key != recent_.key) [[unlikely]] {
+            T* object = find(key);
+            if (object == nullptr)
+                return nullptr;
+            recent_ = {key, object};
+        }
+        if (recent_.object == nullptr)
+            __builtin_unreachable();
+        return recent_.object;
+    }
+
     /// `key` is new, and does not have all its bits set.
     T& add(std::uint64_t key, T& object) {
         constexpr std::size_t slots_for_each = 8, fewest_slots = 128;
@@ -48,7 +62,8 @@ public:
     }
 
     void remove_if(auto unwanted) {
-        std::vector<Slot> kept = storage_;
+        const std::vector<Slot> kept = storage_;
+        recent_ = {};
         storage_.assign(storage_.size(), {});
         for (const Slot& slot : kept)
             if (slot.key != no_key && !unwanted(*slot.object))
@@ -70,6 +85,7 @@ private:
     }
 
     static constexpr Slot no_slots{no_key, nullptr};
+    Slot recent_;
     const Slot* slots_ = &no_slots;
     std::size_t mask_ = 0;
     std::size_t size_ = 0;
