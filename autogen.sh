@@ -68,10 +68,15 @@ EOF
     done
 } >build-aux/discovered.am
 
-for directory in components/*/*/; do
-    settings=
-    [ ! -f "${directory}configure.m4" ] || settings="m4_include([${directory}configure.m4])"
-    echo "MPITAP_COMPONENT([$(basename "$(dirname "$directory")")], [$(basename "$directory")], [$settings])"
-done >build-aux/discovered.m4
+{
+    echo "m4_define([mpitap_components], [$(echo components/*/*/ | sed 's|components/||g; s|/ | |g; s|/$||; s|/|-|g')])"
+    echo "m4_define([MPITAP_CONFIGURE_COMPONENTS], ["
+    for directory in components/*/*/; do
+        settings=
+        [ ! -f "${directory}configure.m4" ] || settings="m4_include([${directory}configure.m4])"
+        echo "MPITAP_COMPONENT([$(basename "$(dirname "$directory")")], [$(basename "$directory")], [$settings])"
+    done
+    echo "])"
+} >build-aux/discovered.m4
 
 autoreconf --install --force

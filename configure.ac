@@ -6,6 +6,9 @@ AC_CONFIG_HEADERS([generated/config.h:build-aux/config.h.in])
 AM_INIT_AUTOMAKE([foreign subdir-objects tar-ustar -Wall])
 AM_SILENT_RULES([yes])
 
+m4_include([build-aux/discovered.m4])
+MPITAP_CHOOSE_FORMS
+
 AC_CANONICAL_HOST
 AS_CASE([$host], [x86_64-*-linux-gnu], [],
         [AC_MSG_ERROR([mpitap needs Linux with glibc on x86-64; this is $host])])
@@ -36,12 +39,13 @@ PKG_CHECK_MODULES([FMT], [fmt >= 9])
 PKG_CHECK_MODULES([DW], [libdw])
 PKG_CHECK_MODULES([GTEST], [gtest_main gmock], [have_gtest=yes], [have_gtest=no])
 AM_CONDITIONAL([HAVE_GTEST], [test $have_gtest = yes])
-MPITAP_NEED_HEADER([ltdl.h], [libltdl-dev])
+AS_IF([test "$enable_dlopen" != no], [MPITAP_NEED_HEADER([ltdl.h], [libltdl-dev])])
 MPITAP_NEED_HEADER([CLI/Version.hpp], [libcli11-dev])
 MPITAP_NEED_HEADER([nlohmann/json_fwd.hpp], [nlohmann-json3-dev])
 
 MPITAP_FIND_MPI
-MPITAP_COMPONENTS([m4_include([build-aux/discovered.m4])])
+MPITAP_CONFIGURE_COMPONENTS
+AC_DEFINE_UNQUOTED([MPITAP_DEFAULT_MODULES], ["${default_modules:-none}"], [The default set.])
 
 configure_line=`AS_ECHO(["configure $ac_configure_args"]) | sed 's/  */ /g; s/ $//; s/[["\\\\]]/\\\\&/g'`
 AC_DEFINE_UNQUOTED([MPITAP_CONFIGURE_LINE], ["$configure_line"], [How configure was run.])
@@ -56,4 +60,5 @@ mpitap $PACKAGE_VERSION
   MPI          $mpi_summary
   plugins     $plugin_components
   compiled in $builtin_components
+  left out    $absent_components
 EOF

@@ -17,6 +17,7 @@ libcommon_la_SOURCES = \
     framework/mca/configuration.cpp framework/mca/configuration.hpp \
     framework/mca/frameworks.cpp framework/mca/frameworks.hpp \
     framework/mca/installation.cpp framework/mca/installation.hpp \
+    framework/mca/plugins.hpp \
     framework/mca/selection.cpp framework/mca/selection.hpp \
     framework/runtime/launcher.cpp framework/runtime/launcher.hpp \
     framework/runtime/output.cpp framework/runtime/output.hpp \
@@ -27,7 +28,13 @@ libcommon_la_SOURCES = \
     framework/store/process.cpp framework/store/process.hpp \
     framework/store/schema.cpp framework/store/schema.hpp \
     framework/store/writer.cpp framework/store/writer.hpp
-libcommon_la_LIBADD = libparams.la -lltdl $(recording_components)
+libcommon_la_LIBADD = libparams.la $(recording_components)
+if HAVE_PLUGINS
+libcommon_la_SOURCES += framework/mca/plugins.cpp
+libcommon_la_LIBADD += -lltdl
+else
+libcommon_la_SOURCES += framework/mca/no_plugins.cpp
+endif
 
 libmpitap_runtime_la_SOURCES = \
     framework/runtime/call_site.cpp framework/runtime/call_site.hpp \
@@ -73,3 +80,14 @@ generated/builtin.def: config.status
 generated/directories.h: config.status
 	$(AM_V_GEN)printf '#define MPITAP_%s "%s"\n' \
 	    BINDIR '$(bindir)' LIBDIR '$(libdir)' SYSCONFDIR '$(sysconfdir)' >$@
+
+# Relative to itself, so that the prefix may be moved. The stubs satisfy no reference at link time.
+pkgconfigdir = $(libdir)/pkgconfig
+nodist_pkgconfig_DATA = generated/mpitap.pc
+CLEANFILES += generated/mpitap.pc
+generated/mpitap.pc: config.status
+	$(AM_V_GEN)printf '%s\n' 'libdir=$${pcfiledir}/..' \
+	    "includedir=\$${libdir}/`realpath -ms --relative-to='$(libdir)' '$(includedir)'`" '' \
+	    'Name: mpitap' 'Description: Shows why an MPI job is slow or stuck' 'Version: $(VERSION)' \
+	    'Cflags: -I$${includedir}' \
+	    'Libs: -L$${libdir} -Wl,-rpath,$${libdir},--push-state,--no-as-needed,-lmpitap,--pop-state' >$@

@@ -4,6 +4,7 @@ if HAVE_GTEST
 check_PROGRAMS = tests/all
 tests_all_SOURCES = \
     tests/jobs/applications_test.cpp \
+    tests/jobs/builds_test.cpp \
     tests/jobs/cases_test.cpp \
     tests/jobs/hang_test.cpp \
     tests/jobs/modules_test.cpp \

@@ -3,8 +3,6 @@
 #include "framework/mca/frameworks.hpp"
 
 #include <algorithm>
-#include <dlfcn.h>
-#include <ltdl.h>
 
 // Weak, since the observed process does not link analyses and formats but must know their names.
 #define MPITAP_BUILTIN(framework, name)                                                            \
@@ -39,41 +37,6 @@ void add_plugin(std::vector<Entry>& entries, const fs::path& file) {
     }
 }
 
-/// libltdl calls every failure "file not found", so the system's loader is asked.
-std::string load_failure(const fs::path& plugin) {
-    if (dlopen(plugin.c_str(), RTLD_NOW | RTLD_LOCAL) == nullptr)
-        return dlerror();
-    return {};
-}
-
-std::string load(Entry& entry) {
-    // Asked first, since it also binds every symbol: libltdl binds lazily, and a missing symbol
-    // would end the observed program in mid-run.
-    if (auto failure = load_failure(entry.plugin); !failure.empty())
-        return failure;
-    lt_dladvise advice = nullptr;
-    lt_dlhandle handle = nullptr;
-    if (lt_dlinit() == 0 && lt_dladvise_init(&advice) == 0 && lt_dladvise_local(&advice) == 0)
-        handle = lt_dlopenadvise(entry.plugin.c_str(), advice);
-    lt_dladvise_destroy(&advice);
-    if (handle == nullptr)
-        return entry.plugin.string() + ": " + lt_dlerror();
-
-    const std::string symbol = "mpitap_" + entry.prefix() + "component";
-    const auto* descriptor = static_cast<const Descriptor*>(lt_dlsym(handle, symbol.c_str()));
-    if (descriptor == nullptr)
-        return entry.plugin.string() + " does not define " + symbol +
-               "; its file name must match its MPITAP_COMPONENT";
-    if (descriptor->abi != component_abi)
-        return entry.plugin.string() + " was built for component ABI " +
-               std::to_string(descriptor->abi) + ", but this mpitap has ABI " +
-               std::to_string(component_abi) + "; rebuild it";
-    if (descriptor->create == nullptr)
-        return entry.plugin.string() + " has no 'create' in its descriptor";
-    entry.descriptor = descriptor;
-    return {};
-}
-
 } // namespace
 
 std::vector<Entry> discover(const std::vector<fs::path>& directories) {
@@ -86,11 +49,6 @@ std::vector<Entry> discover(const std::vector<fs::path>& directories) {
     std::sort(entries.begin(), entries.end(),
               [](const Entry& a, const Entry& b) { return a.name < b.name; });
     return entries;
-}
-
-void open(Entry& entry) {
-    if (!entry.plugin.empty())
-        entry.fault = load(entry);
 }
 
 } // namespace mpitap::mca

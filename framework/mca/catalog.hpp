@@ -1,4 +1,4 @@
-// Finding components, and opening them.
+// Finding components.
 #pragma once
 
 #include <mpitap/component.hpp>
@@ -25,8 +25,5 @@ struct Entry {
 /// What is compiled in, then the plugins in `directories`; the first of a name wins.
 /// Opens nothing.
 std::vector<Entry> discover(const std::vector<std::filesystem::path>& directories);
-
-/// Sets the descriptor or the fault. A plugin stays loaded for good.
-void open(Entry& entry);
 
 } // namespace mpitap::mca

@@ -1,5 +1,6 @@
 #include "framework/mca/configuration.hpp"
 
+#include "framework/mca/plugins.hpp"
 #include "framework/mca/selection.hpp"
 #include "params/parse.hpp"
 
@@ -35,7 +36,8 @@ Configuration::Configuration(Role role, const Installation& installation,
         registry_.declare("", parameter,
                           parameter.name == "mca_component_path" ? check_directories : nullptr);
     auto directories = directories_in(registry_.list("mca_component_path"));
-    directories.push_back(installation.plugin_directory());
+    if (plugins_are_supported)
+        directories.push_back(installation.plugin_directory());
     entries_ = discover(directories);
 
     for (const auto& framework : frameworks())
@@ -72,8 +74,8 @@ void Configuration::select(const Framework& framework, Role role) {
     Words obstacles;
     for (Entry* entry : members) {
         const bool asked = params::contains(wanted, entry->name);
-        if (role == Role::command || (asked && framework.records))
-            open(*entry);
+        if (!entry->plugin.empty() && (role == Role::command || (asked && framework.records)))
+            load_plugin(*entry);
         if (entry->descriptor != nullptr)
             declare_parameters(*entry, framework);
 
