@@ -20,7 +20,7 @@ using Type = Field::Type;
 
 /// What a rank has done up to its last sign of life.
 struct Progress {
-    double at = 0, seconds = 0, calls = 0, sent = 0, received = 0;
+    double at = 0, seconds = 0, calls = 0, sent = 0, received = 0, threads = 0;
 };
 using ByRank = std::map<std::int64_t, Progress>;
 
@@ -28,6 +28,8 @@ ByRank progress_of(Run& run) {
     ByRank all;
     for (const Record& rank : run.records("run.ranks"))
         all[rank.rank()].at = number(rank["seconds"]);
+    for (const Record& thread : run.records("run.threads"))
+        ++all[thread.rank()].threads;
     for (const Record& calls : run.records("timing.calls")) {
         if (text(calls["kind"]) == "setup")
             continue;
@@ -67,9 +69,10 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
         const auto rate = [&](double Progress::*figure) {
             return std::max(0.0, (to.*figure - from.*figure) / (to.at - from.at));
         };
+        const double threads = row[ranks.at("concurrent")] == Value(true) ? to.threads : 1;
         auto& cells = section.sheet.rows.emplace_back(Sheet::Row{row[0], row[ranks.at("state")]});
         if (timed && to.at > from.at)
-            cells.insert(cells.end(), {std::min(100.0, 100 * rate(&Progress::seconds)),
+            cells.insert(cells.end(), {std::min(100.0, 100 * rate(&Progress::seconds) / threads),
                                        std::int64_t{std::llround(rate(&Progress::calls))},
                                        rate(&Progress::sent), rate(&Progress::received)});
         cells.resize(section.sheet.fields.size() - 1);
@@ -84,10 +87,13 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
     return section;
 }
 
-bool is_running(Run& run) {
-    const Sheet& ranks = *run.table("run.ranks");
-    return std::any_of(ranks.rows.begin(), ranks.rows.end(),
-                       [&](const auto& row) { return text(row[ranks.at("state")]) == "running"; });
+/// A rank on another host that has gone quiet may come back.
+bool may_be_running(Run& run, const store::Directory& directory) {
+    const auto ranks = run.records("run.ranks");
+    return std::any_of(ranks.begin(), ranks.end(), [&](const Record& rank) {
+        return text(rank["state"]) == "running" ||
+               (text(rank["state"]) == "unknown" && !directory.ended());
+    });
 }
 
 std::size_t rows_on_screen() {
@@ -132,7 +138,7 @@ int top(const TopOptions& options) {
         format->write_report(page, reader.run(), view);
         constexpr std::string_view clear_screen = "\x1b[H\x1b[2J";
         std::cout << (isatty(STDOUT_FILENO) != 0 ? clear_screen : "") << page.view() << std::endl;
-        if (++views == options.count || !is_running(reader.run()) || !std::cout)
+        if (++views == options.count || !may_be_running(reader.run(), directory) || !std::cout)
             return 0;
     }
 }

@@ -88,6 +88,27 @@ TEST_P(Hang, SlowRankIsNoDeadlock) {
     EXPECT_THAT(report, HasSubstr("rank 2: outside MPI since MPI_Barrier"));
 }
 
+TEST_P(Hang, SendToAComputingRankIsNoDeadlockHoweverLong) {
+    EXPECT_EQ(after_kill("overlap", 3).at(1).at("waits_for"), "0 2");
+    EXPECT_THAT(table("hang.blocked", "out --mca analysis_hang_patience 1ms").column("deadlocked"),
+                ElementsAre("false", "false"));
+}
+
+TEST_P(Hang, UsedUpRequestMakesItLikelyButNotCertain) {
+    EXPECT_THAT(after_kill("one_too_many").column("deadlocked"), ElementsAre("false", "false"));
+    EXPECT_THAT(report, StartsWith("Stuck, unless"));
+}
+
+TEST_P(Hang, MismatchThatOneRankHasAlreadyLeft) {
+    EXPECT_THAT(after_kill("gone_past").column("deadlocked"), ElementsAre("true", "true"));
+    EXPECT_THAT(report, HasSubstr("rank 0 called MPI_Bcast instead"));
+}
+
+TEST_P(Hang, MessagesThatArriveDuringTheHangAreCounted) {
+    after_kill("flooded");
+    EXPECT_THAT(report, HasSubstr("Unexpected messages: up to 50 on rank 1"));
+}
+
 TEST_P(Hang, LongCollectiveIsNoDeadlock) {
     EXPECT_THAT(after_kill("long_collective").column("deadlocked"), ElementsAre("false", "false"));
     EXPECT_THAT(report, HasSubstr("all have entered"));
@@ -95,7 +116,7 @@ TEST_P(Hang, LongCollectiveIsNoDeadlock) {
 
 TEST_P(Hang, ThreadThatMayYetSendIsNoDeadlock) {
     EXPECT_THAT(after_kill("help_to_come").column("deadlocked"), ElementsAre("false", "false"));
-    EXPECT_THAT(report, StartsWith("Stuck, unless a thread"));
+    EXPECT_THAT(report, StartsWith("Stuck, unless"));
 }
 
 TEST_P(Hang, PollingShowsWhatFor) {

@@ -28,7 +28,8 @@ TEST_P(Modules, UnmatchedSendsAreTheMeasuredDepth) {
     }
     EXPECT_LT(std::stod(queue("1", "unexpected").at("samples")), 20000);
     if (on_openmpi()) {
-        const Row share = table("queues.peers").where("communicator", "backlog").only();
+        const Row share =
+            table("queues.peers").where("communicator", "backlog").where("rank", "1").only();
         EXPECT_EQ(share.at("peer") + " " + share.at("peak"), "0 100000");
     }
 }
@@ -133,11 +134,11 @@ TEST_P(Modules, RmaAccessesEpochsAndWindows) {
     for (const Row& row : table("rma.epochs").where("rank", "0"))
         figures.push_back(row.at("kind") + row.at("target") + " " + row.at("epochs") + " " +
                           row.at("operations"));
-    EXPECT_THAT(figures,
-                ElementsAre("MPI_Accumulate 1 8", "MPI_Compare_and_swap 1 12",
-                            "MPI_Fetch_and_op 1 8", "MPI_Get 1 12", "MPI_Get_accumulate 1 4",
-                            "MPI_Put 10 160", "MPI_Rput 1 20", "fence 1 10", "flush1 1 2",
-                            "lock1 1 2", "lock_all 1 3", "post 1 0", "start 1 1"));
+    EXPECT_THAT(figures, ElementsAre("MPI_Accumulate 1 8", "MPI_Compare_and_swap 1 12",
+                                     "MPI_Fetch_and_op 1 8", "MPI_Get 1 12",
+                                     "MPI_Get_accumulate 1 4", "MPI_Put 10 160", "MPI_Rput 1 20",
+                                     "fence 1 10", "flush1 1 2", "flush_local 1 2", "lock1 1 2",
+                                     "lock_all 1 3", "post 1 0", "start 1 1"));
     const Row window = table("rma.windows").where("rank", "1").only();
     EXPECT_EQ(window.at("bytes"), "1024");
     EXPECT_EQ(window.at("site"), site("one_sided.c", "MPI_Win_allocate"));
@@ -153,7 +154,7 @@ TEST_P(Modules, EachWorksAlone) {
     ok("rm -r out; " + tapped("./backlog 9", "--mca module queues"));
     EXPECT_EQ(queue("1", "unexpected").at("peak"), "9");
     ok("rm -r out; " + tapped("./backlog 9", "--mca module transport"));
-    EXPECT_THAT(table("transport.peers").column("messages"), ElementsAre("9", "12"));
+    EXPECT_THAT(table("transport.peers").column("messages"), ElementsAre("9", "13"));
 }
 
 MPITAP_ON_EACH_MPI(Modules);

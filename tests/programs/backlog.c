@@ -48,7 +48,11 @@ int main(int argc, char** argv) {
     usleep(me * 50000);
     for (long i = 0; me == 1 && i < count; i++)
         MPI_Recv(&value, 1, MPI_INT, 0, 0, own, MPI_STATUS_IGNORE); /* SITE unexpected */
-    MPI_Barrier(own);
+    /* Rank 0 sends nothing more, not even for a barrier, until the backlog is gone. */
+    if (me == 1)
+        MPI_Send(&value, 1, MPI_INT, 0, 0, own);
+    else
+        MPI_Recv(&value, 1, MPI_INT, 1, 0, own, MPI_STATUS_IGNORE);
     MPI_Comm_free(&own);
     post_seven(me);
     post_seven(me);

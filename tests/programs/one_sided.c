@@ -48,6 +48,7 @@ int main(int argc, char** argv) {
     MPI_Win_lock_all(0, window);
     MPI_Fetch_and_op(out, &in[0], MPI_INT, peer, 70, MPI_SUM, window);
     MPI_Compare_and_swap(&out[0], &out[1], &in[1], MPI_INT, peer, 80, window);
+    MPI_Win_flush_local_all(window);
     MPI_Win_flush(peer, window);
     MPI_Rput(out, 5, MPI_INT, peer, 90, 5, MPI_INT, window, &request);
     MPI_Wait(&request, MPI_STATUS_IGNORE);

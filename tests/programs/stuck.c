@@ -1,4 +1,4 @@
-/* stuck HOW: ways to wait. The first group never ends; the second only takes its time. */
+/* stuck HOW: ways to wait. Some never end, and some only take their time. */
 #include <mpi.h>
 #include <pthread.h>
 #include <string.h>
@@ -61,6 +61,47 @@ static void slow(void) {
     }
 }
 
+/* Rank 1's receive is complete and its send is matched, but rank 2 is computing. */
+static void overlap(void) {
+    MPI_Request requests[2];
+    if (me == 0) {
+        MPI_Send(data, 1, MPI_INT, 1, 0, W);
+        MPI_Barrier(W);
+    } else if (me == 1) {
+        MPI_Irecv(&size, 1, MPI_INT, 0, 0, W, &requests[0]);
+        MPI_Isend(data, 1 << 20, MPI_INT, 2, 0, W, &requests[1]);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    } else {
+        MPI_Irecv(data, 1 << 20, MPI_INT, 1, 0, W, &requests[0]);
+        pause();
+    }
+}
+
+/* Each posted receive is used up by the first send, which nothing on record shows. */
+static void one_too_many(void) {
+    static int in[1 << 20];
+    MPI_Request request;
+    MPI_Irecv(in, 1 << 20, MPI_INT, 1 - me, 0, W, &request);
+    send_send();
+    send_send();
+}
+
+static void gone_past(void) {
+    if (me == 0) {
+        MPI_Bcast(data, 1, MPI_INT, 0, W);
+        MPI_Barrier(W);
+    } else {
+        MPI_Reduce(MPI_IN_PLACE, data, 1, MPI_INT, MPI_SUM, 1, W);
+    }
+}
+
+static void flooded(void) {
+    usleep(200000 * (1 - me));
+    for (int i = 0; me == 0 && i < 50; i++)
+        MPI_Send(data, 1, MPI_INT, 1, 9, W);
+    receive_receive();
+}
+
 static void slow_sum(void* in, void* out, int* count, MPI_Datatype* type) {
     (void)in, (void)out, (void)count, (void)type;
     pause();
@@ -105,6 +146,7 @@ int main(int argc, char** argv) {
 #define WAY(name) (strcmp(how, #name) == 0 ? name() : (void)0)
     WAY(receive_receive), WAY(send_send), WAY(wrong_tag), WAY(mismatch), WAY(absent),
         WAY(forgotten);
+    WAY(overlap), WAY(one_too_many), WAY(gone_past), WAY(flooded);
     WAY(slow), WAY(long_collective), WAY(polling);
     if (strstr(how, "help") != NULL)
         help_after(strcmp(how, "helped") == 0 ? 1 : 100);

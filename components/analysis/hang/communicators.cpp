@@ -59,7 +59,8 @@ const std::vector<std::int64_t>& Communicators::members(std::string_view runs) {
 void Communicators::enter(std::int64_t rank, const Value& handle, std::string_view function) {
     if (const Record* comm = find(rank, handle))
         progress_[{(*comm)["identity"], rank}] = {integer((*comm)["collectives"]) + 1,
-                                                  base_name(function)};
+                                                  base_name(function),
+                                                  base_name(text((*comm)["function"]))};
 }
 
 std::optional<Operation> Communicators::point_to_point(Operation::Kind kind, std::int64_t rank,
@@ -96,10 +97,13 @@ Communicators::Absent Communicators::find_absent(const Record& comm, std::string
     for (const char* group : {"members", "remote_members"})
         for (const std::int64_t member : members(text(comm[group]))) {
             const Progress& progress = progress_[{comm["identity"], member}];
-            if (progress.entered == number && progress.latest != function)
-                others[progress.latest].insert(member);
-            if (progress.entered < number ||
-                (progress.entered == number && progress.latest != function))
+            const std::string_view called = progress.entered == number       ? progress.latest
+                                            : progress.entered == number + 1 ? progress.previous
+                                                                             : "";
+            const bool differs = !called.empty() && called != function;
+            if (differs)
+                others[called].insert(member);
+            if (differs || progress.entered < number)
                 absent.insert(member);
         }
     std::vector<std::string> parts;

@@ -25,7 +25,8 @@ public:
 private:
     struct Progress {
         std::int64_t entered = 0;
-        std::string_view latest; ///< The function.
+        std::string_view latest;     ///< The function.
+        std::string_view previous{}; ///< The one before, while it is inside the latest.
     };
     struct Absent {
         std::shared_ptr<const Ranks> ranks;

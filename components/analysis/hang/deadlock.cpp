@@ -4,7 +4,7 @@ namespace mpitap::hang {
 namespace {
 
 /// Times the patience, where one large transfer could explain the wait.
-constexpr double long_transfer = 20;
+constexpr double for_long_transfer = 20;
 
 } // namespace
 
@@ -12,7 +12,7 @@ std::vector<const Operation*> holding(const Thread& thread) {
     std::vector<const Operation*> sure, unmatched, all;
     for (const Operation& operation : thread.operations) {
         all.push_back(&operation);
-        if (!operation.matched)
+        if (!operation.matched || operation.peer_is_away)
             unmatched.push_back(&operation);
         if (operation.surely_pending)
             sure.push_back(&operation);
@@ -22,11 +22,11 @@ std::vector<const Operation*> holding(const Thread& thread) {
     return sure.empty() ? unmatched : sure;
 }
 
-Deadlock::Deadlock(const Snapshot& ranks, double patience, bool trust_threads)
-    : ranks_(ranks), patience_(patience) {
+Deadlock::Deadlock(const Snapshot& ranks, double patience, Proof proof)
+    : ranks_(ranks), patience_(patience), proof_(proof) {
     for (const auto& [number, rank] : ranks)
         if ((rank.state == "running" || rank.state == "died") && !rank.stopped &&
-            !rank.threads.empty() && (trust_threads || !rank.has_free_threads))
+            !rank.threads.empty() && (proof == Proof::likely || !rank.has_free_threads))
             stuck_.insert(number);
     // Whoever has a way out is one for those that wait on it.
     for (std::size_t before = 0; before != stuck_.size();) {
@@ -56,22 +56,27 @@ bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread) const {
     if (thread.mode == Thread::Mode::all && held.front()->surely_pending)
         return std::any_of(held.begin(), held.end(), stuck);
     // The unmatched ones may all be complete, and the wait be for a matched one in transit.
-    if (held.size() < thread.operations.size() &&
-        ranks_.at(rank).last_seen_at - thread.entered_at < long_transfer * patience_)
-        return false;
-    return std::all_of(held.begin(), held.end(), stuck);
+    const auto& all = thread.operations;
+    const auto needs_more = [&](const Operation& one) {
+        return !one.matched || (proof_ == Proof::likely && !one.met);
+    };
+    return (thread.mode == Thread::Mode::all ? std::any_of(all.begin(), all.end(), needs_more)
+                                             : std::all_of(all.begin(), all.end(), needs_more)) &&
+           std::all_of(all.begin(), all.end(), [&](const Operation& one) { return stuck(&one); });
 }
 
 bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread, const Operation& operation) const {
-    if (operation.matched || operation.peers->empty())
-        return false;
-    const auto blocked = [&](std::int64_t peer) { return cannot_help(rank, thread, peer); };
-    return operation.needs_all
-               ? std::any_of(operation.peers->begin(), operation.peers->end(), blocked)
-               : std::all_of(operation.peers->begin(), operation.peers->end(), blocked);
+    const Ranks& peers = *operation.peers;
+    const auto blocked = [&](std::int64_t peer) {
+        return cannot_help(rank, thread, peer, operation.matched && proof_ == Proof::certain);
+    };
+    return !peers.empty() &&
+           (operation.needs_all ? std::any_of(peers.begin(), peers.end(), blocked)
+                                : std::all_of(peers.begin(), peers.end(), blocked));
 }
 
-bool Deadlock::cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer) const {
+bool Deadlock::cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer,
+                           bool long_transfer) const {
     const auto found = ranks_.find(peer);
     if (found == ranks_.end() || (!found->second.finished() && !stuck_.contains(peer)))
         return false;
@@ -84,7 +89,8 @@ bool Deadlock::cannot_help(std::int64_t rank, const Thread& thread, std::int64_t
         for (const Thread& theirs : other.threads)
             from = std::max(from, theirs.entered_at);
     }
-    return until - from >= patience_ * (other.sends_unattended ? long_transfer : 1);
+    return until - from >=
+           patience_ * (long_transfer || other.sends_unattended ? for_long_transfer : 1);
 }
 
 std::vector<std::int64_t> Deadlock::chain() const {
@@ -94,7 +100,7 @@ std::vector<std::int64_t> Deadlock::chain() const {
         for (const Operation* operation : holding(thread))
             if (is_stuck(rank, thread, *operation))
                 for (const std::int64_t peer : *operation->peers)
-                    if (cannot_help(rank, thread, peer) && (next = peer) != rank)
+                    if (cannot_help(rank, thread, peer, false) && (next = peer) != rank)
                         return peer;
         return next.value_or(rank);
     };

@@ -10,10 +10,13 @@ std::vector<const Operation*> holding(const Thread& thread);
 
 class Deadlock {
 public:
+    /// A likely deadlock takes it that threads which have never called MPI will not, and that a
+    /// request which nobody waits for was used up by an earlier message.
+    enum class Proof { certain, likely };
+
     /// `patience` is how long, in seconds, two ranks must have been waiting together for it to be
-    /// sure that no message is on its way between them. With `trust_threads`, threads that have
-    /// never called MPI are taken not to.
-    Deadlock(const Snapshot& ranks, double patience, bool trust_threads);
+    /// sure that no small message is on its way between them.
+    Deadlock(const Snapshot& ranks, double patience, Proof proof);
 
     const Ranks& stuck() const { return stuck_; }
 
@@ -25,10 +28,12 @@ private:
     bool is_stuck(std::int64_t rank) const;
     bool is_stuck(std::int64_t rank, const Thread& thread) const;
     bool is_stuck(std::int64_t rank, const Thread& thread, const Operation& operation) const;
-    bool cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer) const;
+    bool cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer,
+                     bool long_transfer) const;
 
     const Snapshot& ranks_;
     double patience_;
+    Proof proof_;
     Ranks stuck_;
 };
 

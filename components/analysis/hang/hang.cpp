@@ -39,10 +39,9 @@ std::string describe(const Operation& operation) {
     const std::string peers = operation.from_anyone ? "any rank" : wording::ranks(*operation.peers);
     const std::string on =
         known(operation.communicator) ? fmt::format(" on {}", text(operation.communicator)) : "";
-    const std::string origin =
-        operation.site.empty()
-            ? ""
-            : fmt::format("{} at {}", operation.function, wording::brief_site(operation.site));
+    std::string origin = operation.site.empty() ? ""
+                                                : fmt::format("{} at {}", operation.function,
+                                                              wording::brief_site(operation.site));
     std::string what;
     if (operation.kind == Kind::opaque)
         return origin;
@@ -66,8 +65,8 @@ std::string detail(const Thread& thread) {
         parts.push_back(describe(*held[i]));
     if (held.size() > most_listed)
         parts.push_back(fmt::format("{} more", held.size() - most_listed));
-    if (thread.has_requests && thread.operations.size() > 1)
-        parts.front().insert(0, fmt::format("of {} requests, ", thread.operations.size()));
+    if (held.size() > 1 && !held.front()->surely_pending)
+        parts.front().insert(0, "one or more of: ");
     return fmt::format("{}", fmt::join(parts, "; "));
 }
 
@@ -179,7 +178,7 @@ public:
         if (all_finished(run))
             return;
         const Snapshot ranks = take_snapshot(run);
-        const Deadlock deadlock(ranks, patience_, false);
+        const Deadlock deadlock(ranks, patience_, Deadlock::Proof::certain);
         for (const auto& [number, rank] : ranks)
             for (const Thread& thread : rank.threads)
                 if (thread.mode != Mode::outside && !rank.finished())
@@ -201,11 +200,13 @@ public:
         Section section{live ? "Where the ranks are; no deadlock is certain"
                              : "Where the ranks were when the job ended; no deadlock is certain",
                         describe_ranks(ranks)};
-        if (const Deadlock sure(ranks, patience_, false); !sure.stuck().empty())
+        if (const Deadlock sure(ranks, patience_, Deadlock::Proof::certain); !sure.stuck().empty())
             section.title = "Deadlock: " + describe_chain(ranks, sure.chain());
-        else if (const Deadlock likely(ranks, patience_, true); !likely.stuck().empty())
-            section.title = "Stuck, unless a thread that has not yet called MPI does so: " +
-                            describe_chain(ranks, likely.chain());
+        else if (const Deadlock likely(ranks, patience_, Deadlock::Proof::likely);
+                 !likely.stuck().empty())
+            section.title =
+                "Stuck, unless another thread steps in or a transfer is still under way: " +
+                describe_chain(ranks, likely.chain());
         return section.sentences.empty() ? std::vector<Section>{} : std::vector{section};
     }
 

@@ -4,7 +4,6 @@
 
 #include <functional>
 #include <sstream>
-#include <utility>
 
 namespace mpitap::hang {
 namespace {
@@ -45,6 +44,17 @@ public:
     }
 
 private:
+    /// `visit` gets the rank, the operation, and whether a thread is waiting for it.
+    void for_each_operation(auto visit) {
+        for (auto& [number, rank] : ranks_) {
+            for (Operation& request : rank.requests)
+                visit(number, request, false);
+            for (Thread& thread : rank.threads)
+                for (Operation& operation : thread.operations)
+                    visit(number, operation, true);
+        }
+    }
+
     void find_unfinalized(const std::vector<Record>& threads) {
         for (const auto& [number, rank] : ranks_)
             if (!rank.finished())
@@ -73,7 +83,6 @@ private:
     }
 
     void add_awaited(Thread& thread, const Record& row) {
-        thread.has_requests = true;
         std::istringstream handles{std::string(text(row["requests"]))};
         for (std::int64_t handle = 0; handles >> handle;)
             if (const auto request = requests_.find({row.rank(), handle});
@@ -127,6 +136,9 @@ private:
             Rank& rank = ranks_[row.rank()];
             rank.has_free_threads = row["concurrent"] == Value(true) &&
                                     integer(row["threads"]) > std::ssize(rank.threads);
+            // Without a record of all its calls, it may have.
+            rank.sends_unattended =
+                run_.table("timing.calls") == nullptr || number(row["paused_seconds"]) > 0;
             // Otherwise a thread that is not in MPI may not enter it while another is there.
             const auto inside = [](const Thread& thread) { return thread.blocked(); };
             if (row["concurrent"] != Value(true) &&
@@ -139,45 +151,55 @@ private:
                 ranks_[calls.rank()].sends_unattended = true;
     }
 
-    void weigh_evidence() {
-        const auto for_each_operation = [&](auto visit) {
-            for (auto& [number, rank] : ranks_) {
-                for (Operation& request : rank.requests)
-                    visit(number, request);
-                for (Thread& thread : rank.threads)
-                    for (Operation& operation : thread.operations)
-                        visit(number, operation);
-            }
-        };
-        // By rank, communicator, source and tag.
-        std::map<std::tuple<std::int64_t, Value, std::int64_t, std::int64_t>,
-                 std::vector<Operation*>>
-            receives;
+    void match_messages() {
         constexpr std::int64_t any = -1;
-        for_each_operation([&](std::int64_t rank, Operation& receive) {
+        struct Envelope {
+            bool receive_awaited = false, sent = false, send_awaited = false;
+        };
+        // By receiver, communicator, source and tag.
+        std::map<std::tuple<std::int64_t, Value, std::int64_t, std::int64_t>, Envelope> envelopes;
+        const auto envelope_of = [&](std::int64_t rank, const Operation& receive) -> Envelope& {
+            return envelopes[{rank, receive.identity,
+                              receive.from_anyone ? any : *receive.peers->begin(),
+                              receive.tag.value_or(any)}];
+        };
+        for_each_operation([&](std::int64_t rank, Operation& receive, bool awaited) {
             if (receive.kind == Kind::receive)
-                receives[{rank, receive.identity,
-                          receive.from_anyone ? any : *receive.peers->begin(),
-                          receive.tag.value_or(any)}]
-                    .push_back(&receive);
+                envelope_of(rank, receive).receive_awaited |= awaited;
         });
-        for_each_operation([&](std::int64_t rank, Operation& send) {
+        for_each_operation([&](std::int64_t rank, Operation& send, bool awaited) {
             if (send.kind != Kind::send || send.peers->empty())
                 return;
             for (const std::int64_t source : {rank, any})
-                for (const std::int64_t tag : {send.tag.value_or(any), any}) {
-                    const auto found =
-                        receives.find({*send.peers->begin(), send.identity, source, tag});
-                    if (found == receives.end())
-                        continue;
-                    send.matched = true;
-                    for (Operation* receive : std::exchange(found->second, {}))
-                        receive->matched = true;
-                }
+                for (const std::int64_t tag : {send.tag.value_or(any), any})
+                    if (const auto found =
+                            envelopes.find({*send.peers->begin(), send.identity, source, tag});
+                        found != envelopes.end()) {
+                        send.matched = found->second.sent = true;
+                        send.met |= found->second.receive_awaited;
+                        found->second.send_awaited |= awaited;
+                    }
         });
+        for_each_operation([&](std::int64_t rank, Operation& receive, bool) {
+            if (receive.kind != Kind::receive)
+                return;
+            receive.matched = envelope_of(rank, receive).sent;
+            receive.met = envelope_of(rank, receive).send_awaited;
+        });
+    }
 
+    void weigh_evidence() {
+        match_messages();
+        for_each_operation([&](std::int64_t, Operation& operation, bool) {
+            const auto peer = operation.peers->size() == 1 ? ranks_.find(*operation.peers->begin())
+                                                           : ranks_.end();
+            operation.peer_is_away =
+                operation.matched && peer != ranks_.end() &&
+                std::none_of(peer->second.threads.begin(), peer->second.threads.end(),
+                             std::mem_fn(&Thread::blocked));
+        });
         const auto silent = silent_pairs();
-        for_each_operation([&](std::int64_t rank, Operation& receive) {
+        for_each_operation([&](std::int64_t rank, Operation& receive, bool) {
             if (receive.kind == Kind::receive && !receive.matched && !receive.from_anyone)
                 receive.surely_pending = silent(*receive.peers->begin(), rank);
         });

@@ -28,6 +28,10 @@ struct Operation {
 
     /// Its counterpart has been started, so it is in transit or already complete.
     bool matched = false;
+    /// Its counterpart is being waited for too, rather than left over from earlier.
+    bool met = false;
+    /// It is matched, and its peer is not in MPI to move it on.
+    bool peer_is_away = false;
     /// It cannot be complete already. MPI_Waitall does not say which of its requests are.
     bool surely_pending = false;
 };
@@ -40,7 +44,6 @@ struct Thread {
     Value function{};
     Value site{};
     double entered_at = 0;
-    bool has_requests = false;
     std::vector<Operation> operations{};
 
     bool blocked() const { return mode == Mode::all || mode == Mode::any; }

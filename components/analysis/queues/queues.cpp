@@ -55,6 +55,45 @@ Change deepest(std::vector<Change> changes) {
     return peak;
 }
 
+/// A queue that fills while its rank is blocked is never sampled. For each rank that has been
+/// in one call for a while: a lower bound on what it was sent and has not asked for.
+std::map<std::int64_t, Change> left_waiting(Run& run) {
+    constexpr double settled_seconds = 0.5;
+    std::map<std::int64_t, double> last_seen;
+    for (const Record& rank : run.records("run.ranks"))
+        if (number(rank["paused_seconds"]) == 0)
+            last_seen[rank.rank()] = number(rank["last_seen_at"]);
+    for (const Record& setting : run.records("run.parameters"))
+        if (text(setting["name"]) == "module_timing_skip" && !text(setting["value"]).empty())
+            last_seen.erase(setting.rank());
+
+    std::map<std::int64_t, Change> waiting;
+    for (const Record& thread : run.records("run.threads"))
+        if (const auto seen = last_seen.find(thread.rank());
+            seen != last_seen.end() && text(thread["waiting"]) != "outside" &&
+            seen->second - number(thread["entered_at"]) >= settled_seconds)
+            // The receive that it is in has taken nothing.
+            waiting[thread.rank()] = {seen->second, text(thread["function"]) == "MPI_Recv" ? 1 : 0,
+                                      thread["site"]};
+    if (waiting.empty() || !run.records("run.notes").empty())
+        return {};
+    for (const Record& pair : run.records("transport.peers"))
+        if (const auto receiver = waiting.find(integer(pair["peer"])); receiver != waiting.end())
+            receiver->second.count += integer(pair["messages"]);
+    std::set<std::int64_t> timed;
+    for (const Record& calls : run.records("timing.calls")) {
+        timed.insert(calls.rank());
+        if (text(calls["function"]) == "MPI_Startall") // Any number of receives.
+            waiting.erase(calls.rank());
+        else if (const auto receiver = waiting.find(calls.rank());
+                 receiver != waiting.end() &&
+                 (text(calls["kind"]) == "receive" || text(calls["kind"]) == "exchange"))
+            receiver->second.count -= integer(calls["calls"]);
+    }
+    std::erase_if(waiting, [&](const auto& rank) { return !timed.contains(rank.first); });
+    return waiting;
+}
+
 std::string describe(const std::vector<Record>& depths, std::string_view queue,
                      std::string_view title) {
     const Record* most = nullptr;
@@ -78,11 +117,18 @@ public:
         if (sheet.name != "queues.depth")
             return;
         const auto changes = changes_of(run);
+        const auto waiting = left_waiting(run);
         for (auto& row : sheet.rows) {
-            const auto own = changes.find(integer(row[0]));
-            if (known(row[sheet.at("peak")]) || own == changes.end())
+            const std::int64_t rank = integer(row[0]),
+                               recorded = integer(row[sheet.at("peak")], -1);
+            Change peak{0, -1, {}};
+            if (recorded < 0 && changes.contains(rank))
+                peak = deepest(changes.at(rank));
+            if (waiting.contains(rank) &&
+                waiting.at(rank).count > std::max<std::int64_t>(peak.count, 0))
+                peak = waiting.at(rank);
+            if (text(row[sheet.at("queue")]) != "unexpected" || peak.count <= recorded)
                 continue;
-            const Change peak = deepest(own->second);
             row[sheet.at("peak")] = peak.count;
             row[sheet.at("basis")] = std::string_view("derived");
             row[sheet.at("peak_site")] = peak.site;

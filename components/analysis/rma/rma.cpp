@@ -16,7 +16,7 @@ public:
             bytes += number(target["bytes"]);
         }
         for (const Record& kind : run.records("rma.epochs")) {
-            (text(kind["kind"]) == "flush" ? flushes : epochs) += number(kind["epochs"]);
+            (text(kind["kind"]).starts_with("flush") ? flushes : epochs) += number(kind["epochs"]);
             seconds += number(kind["seconds"]);
         }
         if (calls + epochs == 0)

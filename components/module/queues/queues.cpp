@@ -173,7 +173,7 @@ private:
         const auto depth = library_->count_unexpected(
             [&](const Queued& part) { see_share(Queue::unexpected, part); });
         if (depth) {
-            unexpected_.basis = Basis::measured;
+            unexpected_.basis = library_->counts_everything() ? Basis::measured : Basis::derived;
             unexpected_.see(*depth, site, at);
         }
         return depth;

@@ -32,9 +32,18 @@ constexpr Table targets_table{.name = "rma.targets",
                               .help = "Puts, gets, accumulates and atomics",
                               .columns = access_columns};
 
-enum class EpochKind : std::uint8_t { fence, post, start, lock, lock_all, flush, other };
+enum class EpochKind : std::uint8_t {
+    fence,
+    post,
+    start,
+    lock,
+    lock_all,
+    flush,
+    flush_local,
+    other
+};
 constexpr std::string_view words_of(EpochKind /*tag*/) {
-    return "fence,post,start,lock,lock_all,flush,other";
+    return "fence,post,start,lock,lock_all,flush,flush_local,other";
 }
 
 struct Epochs {
@@ -54,7 +63,8 @@ struct Epochs {
 
 constexpr std::array epoch_columns{
     MPITAP_COLUMN(Epochs, window, key, "", "Its name, or where it was made"),
-    MPITAP_COLUMN(Epochs, kind, key, "", "fence, post, start, lock, lock_all, flush or other"),
+    MPITAP_COLUMN(Epochs, kind, key, "",
+                  "fence, post, start, lock, lock_all, flush, flush_local, other"),
     MPITAP_COLUMN(Epochs, target, key, "", "For a lock or a flush of one rank"),
     MPITAP_COLUMN(Epochs, epochs, sum, "", "How many epochs, or flushes"),
     MPITAP_COLUMN(Epochs, operations, sum, "", "The accesses that they completed"),
@@ -82,6 +92,8 @@ constexpr Table windows_table{
 
 constexpr std::array tables{&targets_table, &epochs_table, &windows_table};
 
+enum Completion : std::size_t { locally, remotely, whole_epoch };
+
 /// The threads' own rows are the only counters, so an access updates nothing shared. A
 /// synchronisation adds them up and compares with its marks.
 struct Target {
@@ -92,26 +104,24 @@ struct Target {
         return total;
     }
 
-    /// The accesses since the last flush, or since the epoch began.
-    std::int64_t complete(bool whole_epoch) {
-        const std::int64_t now = issued(), since = whole_epoch ? epoch_mark : flush_mark;
-        flush_mark = now;
-        if (whole_epoch)
-            epoch_mark = now;
+    /// The accesses that this completes and that nothing as strong had completed before.
+    std::int64_t complete(Completion strength) {
+        const std::int64_t now = issued(), since = marks[strength];
+        std::fill_n(marks.begin(), strength + 1, now);
         return now - since;
     }
 
     std::vector<Accesses*> rows;
-    std::int64_t flush_mark = 0, epoch_mark = 0;
+    std::array<std::int64_t, 3> marks{};
 };
 
 struct Window {
-    std::int64_t complete(std::int32_t target, bool whole_epoch) {
+    std::int64_t complete(std::int32_t target, Completion strength) {
         if (target != any_peer)
-            return targets[target].complete(whole_epoch);
+            return targets[target].complete(strength);
         std::int64_t total = 0;
         for (auto& [rank, each] : targets)
-            total += each.complete(whole_epoch);
+            total += each.complete(strength);
         return total;
     }
 
@@ -125,8 +135,8 @@ struct Window {
 EpochKind kind_of(Step step) {
     using enum EpochKind;
     // In the order of Step.
-    constexpr std::array kinds{fence, post,     post,     start, start, lock,
-                               lock,  lock_all, lock_all, flush, other};
+    constexpr std::array kinds{fence, post,     post,     start, start,       lock,
+                               lock,  lock_all, lock_all, flush, flush_local, other};
     return kinds.at(static_cast<std::size_t>(step));
 }
 
@@ -198,10 +208,12 @@ private:
         case Step::complete:
         case Step::unlock:
         case Step::unlock_all:
-            return row->add_operations(window.complete(event.target, true));
+            return row->add_operations(window.complete(event.target, whole_epoch));
         case Step::flush:
+        case Step::flush_local:
             ++row->epochs;
-            return row->add_operations(window.complete(event.target, false));
+            return row->add_operations(
+                window.complete(event.target, kind == EpochKind::flush ? remotely : locally));
         case Step::post:
         case Step::start:
         case Step::lock:

@@ -19,6 +19,7 @@ struct Peer {
     Basis basis{};
     Basis protocol_basis{};
     bool synchronous_is_rendezvous = false;
+    std::uint8_t tries_left = 8; ///< To learn the route, which not every send shows.
     SizeHistogram sizes{};
 };
 
@@ -67,8 +68,8 @@ public:
     void on(const Send& send) {
         const Message& message = send.message;
         Peer* row = peers_.find_again(static_cast<std::uint32_t>(message.peer));
-        if (row == nullptr) [[unlikely]]
-            return meet(message.communicator, message.peer, message.bytes, send.synchronous);
+        if (row == nullptr || row->tries_left != 0) [[unlikely]]
+            return meet(row, message.communicator, message.peer, message.bytes, send.synchronous);
         count(*row, message.bytes, send.synchronous);
     }
 
@@ -82,19 +83,24 @@ private:
             ++row.rendezvous;
     }
 
-    [[gnu::noinline]] void meet(const Communicator* communicator, std::int32_t peer,
+    [[gnu::noinline]] void meet(Peer* known, const Communicator* communicator, std::int32_t peer,
                                 std::int64_t bytes, bool synchronous) {
+        Peer& row = known != nullptr ? *known
+                                     : peers_.add(static_cast<std::uint32_t>(peer),
+                                                  host_.add_row(peers_table, Peer{.peer = peer}));
         const Route route = library_.route({communicator, peer, any_tag, bytes});
-        const bool has_limit = route.eager_limit != unknown;
-        Peer& row = host_.add_row(
-            peers_table, Peer{.rendezvous = has_limit ? 0 : unknown,
-                              .eager_limit = route.eager_limit,
-                              .peer = peer,
-                              .path = route.path.empty() ? Text{} : host_.text(route.path),
-                              .basis = route.basis,
-                              .protocol_basis = has_limit ? Basis::derived : Basis::unavailable,
-                              .synchronous_is_rendezvous = route.synchronous_is_rendezvous});
-        count(peers_.add(static_cast<std::uint32_t>(peer), row), bytes, synchronous);
+        row.tries_left = route.basis == Basis::measured ? 0 : row.tries_left - 1;
+        if (route.basis > row.basis) {
+            row.path = host_.text(route.path);
+            row.basis = route.basis;
+        }
+        if (route.eager_limit != unknown) {
+            row.eager_limit = route.eager_limit;
+            row.rendezvous = std::max<std::int64_t>(row.rendezvous, 0);
+            row.protocol_basis = Basis::derived;
+            row.synchronous_is_rendezvous = route.synchronous_is_rendezvous;
+        }
+        count(row, bytes, synchronous);
     }
 
     Lookup<Peer> peers_;

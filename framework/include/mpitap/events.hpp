@@ -106,6 +106,7 @@ struct Synchronize {
         lock_all,
         unlock_all,
         flush,
+        flush_local,
         other, ///< MPI_Win_sync, or an MPI_Win_test that did not succeed.
     };
     const Communicator* window;

@@ -43,6 +43,9 @@ public:
     /// sees them by communicator and peer where the library tells those apart.
     virtual std::optional<std::int64_t> count_unexpected(const Visit& visit) = 0;
 
+    /// False once a count has had to leave a communicator out, and so is only a lower bound.
+    virtual bool counts_everything() const { return true; }
+
     /// From the Post of a call at whose Enter the queue was counted. False if this receive went
     /// past the queue that is being counted, so that no count can be trusted.
     virtual bool confirm_count(const Post& /*post*/) { return true; }

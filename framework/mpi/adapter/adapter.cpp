@@ -21,6 +21,12 @@ bool wraps_fortran(int number) {
            guarded([&] { follow_binding(fortran_targets[stub]); });
 }
 
+void prepare() {
+    abi::prepare();
+    functions = describe_functions();
+    fortran_targets = {new void*[entry->stubs.size()], entry -> stubs.size()};
+}
+
 } // namespace
 } // namespace mpitap::mpi
 
@@ -31,10 +37,5 @@ mpitap_open_adapter(const mpitap::mpi::EntryLibrary& entry_library) noexcept {
                                  [] { process->recheck_sites(); }};
     entry = &entry_library;
     process = mpitap::runtime::Runtime::instance();
-    const auto prepare = [] {
-        abi::prepare();
-        functions = describe_functions();
-        fortran_targets = {new void*[entry->stubs.size()], entry -> stubs.size()};
-    };
     return process != nullptr && guarded(prepare) ? &adapter : nullptr;
 }

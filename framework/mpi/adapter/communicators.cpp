@@ -291,7 +291,7 @@ void rename(Comm& comm, const char* name) noexcept {
 }
 
 const Neighbors& neighbors(Comm& comm, MPI_Comm handle) noexcept {
-    static const auto& none = *new Neighbors;
+    static const Neighbors none;
     // No lock: MPI allows one collective call at a time on a communicator.
     if (&comm == &unknown || (!comm.details->neighbors && !guarded([&] {
             comm.details->neighbors = find_neighbors(comm, handle);

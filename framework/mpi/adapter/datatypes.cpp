@@ -11,6 +11,15 @@ void recycle(Known* record) {
         record->next_unused = std::exchange(unused, record);
 }
 
+void remember(MPI_Datatype type, std::int64_t size) {
+    const std::scoped_lock lock(mutex);
+    if (known.find(bits_of(type)) != nullptr)
+        return;
+    Known* record = unused != nullptr ? std::exchange(unused, unused->next_unused) : new Known{};
+    record->size = size;
+    known.replace(bits_of(type), record);
+}
+
 } // namespace
 
 std::int64_t learn(MPI_Datatype type) noexcept {
@@ -20,15 +29,7 @@ std::int64_t learn(MPI_Datatype type) noexcept {
     MPI_Count size = 0;
     if (type != MPI_DATATYPE_NULL && type != MPI_Datatype{})
         MPITAP_PMPI(Type_size_x)(type, &size);
-    guarded([&] {
-        const std::scoped_lock lock(mutex);
-        if (known.find(bits_of(type)) != nullptr)
-            return;
-        Known* record =
-            unused != nullptr ? std::exchange(unused, unused->next_unused) : new Known{};
-        record->size = size;
-        known.replace(bits_of(type), record);
-    });
+    guarded([&] { remember(type, size); });
     return size;
 }
 

@@ -11,7 +11,7 @@ std::string run_text(std::int32_t first, std::size_t count, std::int32_t stride)
     return std::to_string(first) + ":" + std::to_string(count) + ":" + std::to_string(stride);
 }
 
-const Group& shared(Group group) {
+const Group& shared(Group&& group) {
     static std::mutex mutex;
     static auto& groups = *new std::map<std::string, Group>;
     const std::scoped_lock lock(mutex);

@@ -25,26 +25,28 @@ constexpr std::size_t fewest_buckets = 256;
 
 } // namespace
 
+void Requests::rehash(std::size_t buckets) {
+    const std::span old(std::exchange(
+                            buckets_, new Request* [buckets] {}),
+                        mask_ + 1);
+    mask_ = buckets - 1;
+    for (Request* chain : old)
+        while (chain != nullptr) {
+            // At the end, since a chain keeps its newest request first.
+            Request** link = &bucket_of(chain->handle);
+            while (*link != nullptr)
+                link = &(*link)->next;
+            *link = chain;
+            chain = std::exchange(chain->next, nullptr);
+        }
+    if (old.data() != &no_bucket_)
+        delete[] old.data();
+}
+
 bool Requests::grow() noexcept {
     return guarded([&] {
-        if (++records_ * buckets_for_each_request >= mask_) {
-            const std::size_t size = std::max(fewest_buckets, (mask_ + 1) * 4);
-            const std::span old(std::exchange(
-                                    buckets_, new Request* [size] {}),
-                                mask_ + 1);
-            mask_ = size - 1;
-            for (Request* chain : old)
-                while (chain != nullptr) {
-                    // At the end, since a chain keeps its newest request first.
-                    Request** link = &bucket_of(chain->handle);
-                    while (*link != nullptr)
-                        link = &(*link)->next;
-                    *link = chain;
-                    chain = std::exchange(chain->next, nullptr);
-                }
-            if (old.data() != &no_bucket_)
-                delete[] old.data();
-        }
+        if (++records_ * buckets_for_each_request >= mask_)
+            rehash(std::max(fewest_buckets, (mask_ + 1) * 4));
         unused_ = &process->add_row(table, Request{});
     });
 }

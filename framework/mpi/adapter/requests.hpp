@@ -162,6 +162,7 @@ private:
         return buckets_[scatter(static_cast<std::uint64_t>(handle)) & mask_];
     }
     [[gnu::cold]] bool grow() noexcept;
+    void rehash(std::size_t buckets);
 
     Request** buckets_ = &no_bucket_;
     std::size_t mask_ = 0;

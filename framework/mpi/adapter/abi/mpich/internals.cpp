@@ -87,11 +87,12 @@ public:
             return {"self", Basis::derived};
         if (peer >= endpoints_.size())
             return {};
-        if (used == nullptr)
-            return {"shm", Basis::derived};
         if (shared_ && early_routes_.empty())
-            return {"ucx", Basis::derived};
+            return used != nullptr ? Route{"ucx", Basis::derived} : Route{};
         Route route = shared_ ? early_routes_[peer] : ucx::describe(endpoints_[peer]);
+        // It went by MPICH's own shared memory, or has not left yet.
+        if (used == nullptr)
+            return route.path == "shm" ? Route{route.path, Basis::derived} : Route{};
         // One MPI_Startall may send to several peers, and only the last was seen.
         if (used != endpoints_[peer])
             route.basis = std::min(route.basis, Basis::derived);

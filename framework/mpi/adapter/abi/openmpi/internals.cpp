@@ -112,6 +112,7 @@ public:
         communicators::for_each_in_use([&](const Comm& comm) {
             auto* handle = handle_from<MPI_Comm>(comm.row->handle);
             // The variable takes an intercommunicator's local size for its remote one.
+            everything_ = everything_ && comm.local->size == comm.size;
             if (comm.local->size > comm.size || MPITAP_PMPI(Comm_f2c)(comm.proof_of_life) != handle)
                 return;
             for (std::int32_t rank = 0; const unsigned length : lengths_->of(handle)) {
@@ -123,6 +124,8 @@ public:
         });
         return total;
     }
+
+    bool counts_everything() const override { return everything_; }
 
     Route route(const Message& message) override {
         const Pointer transport = eager_transport(proc_of(message.peer));
@@ -153,6 +156,7 @@ private:
     }
 
     bool counting_ = false;
+    bool everything_ = true;
     std::int32_t rank_ = 0;
     std::optional<UnexpectedLengths> lengths_;
 };
