@@ -146,6 +146,32 @@ TEST_P(Modules, RmaAccessesEpochsAndWindows) {
                 table("timing.calls").where("function", "MPI_Win_fence").sum("seconds"), 1e-9);
 }
 
+TEST_P(Modules, WindowsThatShareANameKeepTheirOwnEpochs) {
+    build("many_windows.c");
+    ok(tapped("./many_windows", "", 1));
+    EXPECT_EQ(table("rma.windows").size(), 101U);
+    EXPECT_EQ(table("rma.windows").sum("created"), 110);
+    EXPECT_EQ(table("rma.epochs").sum("epochs"), 110);
+    EXPECT_EQ(table("rma.epochs").sum("operations"), 110);
+}
+
+TEST_P(Modules, RandomTrafficAddsUp) {
+    build("random_traffic.c");
+    for (const std::string seed : {"1", "2", "3"}) {
+        const std::string own_counts =
+            ok("rm -rf out; " + tapped("./random_traffic " + seed, "", 3)).out;
+        std::string recorded;
+        for (const Row& row : table("transport.peers"))
+            recorded += row.at("rank") + " " + row.at("peer") + " " + row.at("messages") + " " +
+                        row.at("bytes") + "\n";
+        EXPECT_EQ(recorded, own_counts) << "seed " << seed;
+        const Rows calls = table("timing.calls");
+        EXPECT_EQ(calls.sum("bytes_sent"), table("transport.peers").sum("bytes"));
+        EXPECT_EQ(calls.sum("bytes_received"), calls.sum("bytes_sent"));
+        EXPECT_THAT(table("run.requests"), IsEmpty());
+    }
+}
+
 TEST_P(Modules, EachWorksAlone) {
     build("one_sided.c");
     build("backlog.c");

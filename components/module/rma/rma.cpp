@@ -128,6 +128,10 @@ struct Window {
     std::map<std::int32_t, Target> targets;
     std::map<std::pair<EpochKind, std::int32_t>, Epochs*> epochs;
     Exposure* exposure = nullptr;
+};
+
+/// One of the windows that may share a label.
+struct Instance {
     std::int64_t exposed = 0;
     bool after_fence = false;
 };
@@ -203,7 +207,8 @@ private:
         switch (event.step) {
         case Step::fence:
             // Whether a fence opened an epoch shows only when the next one closes it.
-            row->epochs += std::exchange(window.after_fence, event.opens_epoch) ? 1 : 0;
+            row->epochs +=
+                std::exchange(instances_[event.window].after_fence, event.opens_epoch) ? 1 : 0;
             [[fallthrough]];
         case Step::complete:
         case Step::unlock:
@@ -219,7 +224,7 @@ private:
         case Step::lock:
         case Step::lock_all:
             ++row->epochs;
-            window.after_fence = false;
+            instances_[event.window].after_fence = false;
             return;
         case Step::wait:
         case Step::other:
@@ -235,16 +240,17 @@ private:
                 windows_table, Exposure{event.window->label, event.created ? site : SiteId{}});
         if (event.created) {
             ++window.exposure->created;
-            window.exposed = 0;
-            window.after_fence = false;
+            instances_[event.window] = {};
         }
-        window.exposure->bytes = std::max(window.exposure->bytes, window.exposed += event.bytes);
+        window.exposure->bytes =
+            std::max(window.exposure->bytes, instances_[event.window].exposed += event.bytes);
     }
 
     Host& host_;
     std::deque<Observer> observers_;
     std::mutex mutex_; ///< Guards the windows: any thread may close an epoch.
     std::map<Label, Window> windows_;
+    std::map<const Communicator*, Instance> instances_; ///< Bounded, as the addresses are reused.
 };
 
 } // namespace
