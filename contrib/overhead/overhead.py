@@ -4,6 +4,7 @@
 import argparse
 import json
 import os
+import random
 import shutil
 import statistics
 import subprocess
@@ -126,15 +127,17 @@ def count_instructions(bench: Bench, tools: list[Tool]) -> None:
 def time_start_up(bench: Bench, tools: list[Tool], launches: int) -> None:
     samples: dict[Tool, list[tuple[float, float]]] = {tool: [] for tool in tools}
     for _ in range(launches):
-        for tool in tools:
+        # Shuffled, as a job is slowed by the files that the one before it left to be written.
+        for tool in random.sample(tools, len(tools)):
             figures, seconds = bench.launch(tool)
             samples[tool].append((seconds * 1e3, figures["kilobytes"] * 1024 / 1e6))
 
     def added(tool: Tool) -> list[str]:
-        (times, sizes), (bare_times, bare_sizes) = zip(*samples[tool]), zip(*samples[tools[0]])
-        milliseconds = statistics.quantiles(times)[0] - statistics.quantiles(bare_times)[0]
-        megabytes = statistics.median(sizes) - statistics.median(bare_sizes)
-        return [tool.name, f"{milliseconds:.1f}", f"{megabytes:.1f}"]
+        pairs = list(zip(samples[tool], samples[tools[0]]))
+        times = [one[0] - bare[0] for one, bare in pairs]
+        error = statistics.stdev(times) / len(times) ** 0.5
+        megabytes = statistics.median(one[1] - bare[1] for one, bare in pairs)
+        return [tool.name, f"{statistics.mean(times):.1f} +- {error:.1f}", f"{megabytes:.1f}"]
 
     print_table(
         f"{bench.mpi}: added to a job that only starts and ends MPI",
@@ -158,6 +161,8 @@ def main() -> None:
     if not library.exists():
         parser.error(f"{library} does not exist")
     os.environ.update(OMPI_ALLOW_RUN_AS_ROOT="1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM="1")
+    # What Open MPI chooses on one host anyway, without 200 ms of looking for other networks.
+    os.environ.update(OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")
     with tempfile.TemporaryDirectory() as directory:
         for mpi in options.mpi:
             bench = build(mpi, Path(directory))
@@ -167,7 +172,7 @@ def main() -> None:
             if "instructions" in options.parts:
                 count_instructions(bench, tools)
             if "start-up" in options.parts:
-                time_start_up(bench, tools, 8 * options.launches)
+                time_start_up(bench, tools, 30 * options.launches)
 
 
 if __name__ == "__main__":

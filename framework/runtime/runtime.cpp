@@ -74,8 +74,12 @@ std::string requested_output() {
     return {};
 }
 
-/// The kernel's name for it, since the loader's may be relative to a directory that was left.
-std::optional<std::string> mapped_file(const void* address) {
+std::string file_of(const LoadedObject& object, const void* address) {
+    if (std::error_code ignored; object.path()[0] == '\0')
+        return std::filesystem::read_symlink("/proc/self/exe", ignored);
+    if (object.path()[0] == '/')
+        return object.path();
+    // The loader's name is relative to a directory that the program may have left.
     const auto wanted = reinterpret_cast<std::uintptr_t>(address);
     for (const auto& line :
          params::split(store::read_if_present("/proc/self/maps").value_or(""), "\n")) {
@@ -84,7 +88,7 @@ std::optional<std::string> mapped_file(const void* address) {
             wanted < std::strtoull(dash + 1, nullptr, 16) && line.find('/') != std::string::npos)
             return line.substr(line.find('/'));
     }
-    return std::nullopt;
+    return object.path();
 }
 
 } // namespace
@@ -224,7 +228,7 @@ std::pair<std::uint32_t, std::uintptr_t> Runtime::object_at(const void* address)
     const std::scoped_lock lock(mutex_);
     std::uint32_t& id = objects_[{object->path(), object->base()}];
     if (id == 0) {
-        const std::string path = mapped_file(address).value_or(object->path());
+        const std::string path = file_of(*object, address);
         const store::ObjectRecord description{text(path),
                                               text(store::fingerprint(path, object->build_id()))};
         id = writer().append(store::RecordType::object, &description, sizeof description).id;

@@ -13,6 +13,7 @@ static void receive_receive(void) {
 
 static void send_send(void) {
     MPI_Send(data, 1 << 20, MPI_INT, 1 - me, 0, W); /* SITE send */
+    data[0]++; /* Not a tail call, which would have its caller's line. */
 }
 
 static void wrong_tag(void) {

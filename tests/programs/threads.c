@@ -20,7 +20,7 @@ static void* work(void* arg) {
         MPI_Request req[40];
         for (int i = 0; i < 20; i++) { /* thread t sends t + 1 integers */
             out[i][0] = out[i][1] = out[i][2] = 1000 * round + 10 * i + me;
-            MPI_Irecv(in[i], 3, MPI_INT, 1 - me, t, MPI_COMM_WORLD, &req[2 * i]);
+            MPI_Irecv(in[i], 3, MPI_INT, 1 - me, t, MPI_COMM_WORLD, &req[2L * i]);
             MPI_Isend(out[i], t + 1, MPI_INT, 1 - me, t, MPI_COMM_WORLD, &req[2 * i + 1]);
         }
         while (!done) {

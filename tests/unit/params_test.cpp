@@ -83,9 +83,7 @@ TEST_F(File, ReadsTheSameHoweverItWasSaved) {
     std::string wide = "\xff\xfe";
     for (const char letter : std::string("a_b: 1\nc: x,y\n"))
         wide += {letter, '\0'};
-    for (const std::string& content : Words{"a_b: 1\nc: x,y",
-                                            "\xef\xbb\xbf"
-                                            "a_b: 1\r\nc: x,y\r\n",
+    for (const std::string& content : Words{"a_b: 1\nc: x,y", "\uFEFFa_b: 1\r\nc: x,y\r\n",
                                             "---\na:\n  b: '1' # note\nc:\n- x\n- y\n...\n",
                                             "a: {b: \"1\"}\n---\nc: [x, y]\n", wide})
         EXPECT_THAT(settings_in(content), ElementsAre("a_b=1", "c=x,y")) << content;

@@ -70,7 +70,7 @@ void* load(const char* prefix, const char* name) {
     (void)std::snprintf(path.data(), path.size(), "%.*smpitap/%s%s.so",
                         static_cast<int>(slash != nullptr ? slash + 1 - real : 0), real, prefix,
                         name);
-    return dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+    return dlopen(path.data(), RTLD_LAZY | RTLD_LOCAL);
 }
 
 const Adapter* open_adapter() {
