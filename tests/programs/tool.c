@@ -1,4 +1,4 @@
-/* Another PMPI tool. Its MPI_Barrier makes a call of its own, and it prints what it saw. */
+/* Another PMPI tool. Its MPI_Barrier makes calls of its own, and it prints what it saw. */
 #include <mpi.h>
 #include <stdio.h>
 static int barriers;
@@ -12,6 +12,7 @@ int MPI_Init(int* argc, char*** argv) {
 int MPI_Barrier(MPI_Comm comm) {
     int rank;
     PMPI_Comm_rank(comm, &rank);
+    MPI_Comm_rank(comm, &rank);
     const int result = PMPI_Barrier(comm);
     barriers++;
     return result;

@@ -197,8 +197,8 @@ public:
         const bool live = std::any_of(ranks.begin(), ranks.end(), [](const auto& rank) {
             return rank.second.state == "running";
         });
-        Section section{live ? "Where the ranks are; no deadlock is certain"
-                             : "Where the ranks were when the job ended; no deadlock is certain",
+        Section section{live ? "Where the ranks are (no deadlock found)"
+                             : "Where the ranks were when the job ended (no deadlock found)",
                         describe_ranks(ranks)};
         if (const Deadlock sure(ranks, patience_, Deadlock::Proof::certain); !sure.stuck().empty())
             section.title = "Deadlock: " + describe_chain(ranks, sure.chain());

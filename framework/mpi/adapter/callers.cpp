@@ -59,7 +59,10 @@ std::optional<void*> foreign_target(const void* caller, int stub) {
         return std::nullopt;
     const bool passing_on = object->contains(reinterpret_cast<const void*>(&find_route)) ||
                             is_binding(*object) || followed().has(*object);
-    if (!passing_on && !is_part_of_library(*object))
+    // A tool behind us may make MPI calls of its own while it has one of the program's.
+    const bool by_tool = Thread::current->call->waiting != runtime::Waiting::outside &&
+                         object->path()[0] != '\0' && object->symbol("MPI_Init") != nullptr;
+    if (!passing_on && !by_tool && !is_part_of_library(*object))
         return std::nullopt;
     if (stub != function || object->imports(name_of(stub)))
         return entry->next(stub);
