@@ -19,7 +19,13 @@ column() { mpitap report out --format csv --table $1 2>/dev/null |
 until [ $(column run.ranks seconds | grep -c .) = )" +
                std::to_string(ranks) + " ]; do sleep 0.1; done; sleep 1.2\n";
     }
-    static std::string kill() { return "\nkill -KILL $(column run.ranks pid); wait\n"; }
+    /// Open MPI's launcher sometimes stays for ever when a rank is killed inside MPI_Finalize.
+    static std::string kill() {
+        return R"(
+kill -KILL $(column run.ranks pid)
+timeout 5 tail -s 0.05 --pid=$! -f /dev/null || kill -KILL $(cat /proc/$!/task/$!/children)
+wait)";
+    }
 
     Rows after_kill(const std::string& how, int ranks = 2) {
         ok(start(how, ranks) + kill());
