@@ -6,9 +6,10 @@ AM_CPPFLAGS = $(component_cppflags) -I$(srcdir) -Igenerated $(YAML_CFLAGS) $(FMT
 AM_CXXFLAGS = $(WARNINGS)
 plugin_ldflags = -module -avoid-version -Wl,-z,defs -Wl,-Bsymbolic
 
+lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 pkglib_LTLIBRARIES = libmpitap-runtime.la
-BUILT_SOURCES = generated/builtin.def generated/directories.h generated/stubs.def
+BUILT_SOURCES = generated/builtin.def generated/direct.hpp generated/directories.h generated/stubs.def
 CLEANFILES = $(BUILT_SOURCES) $(abi_names)
 EXTRA_DIST = autogen.sh README.md contrib docs .clang-format .clang-tidy
 

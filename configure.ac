@@ -37,11 +37,13 @@ AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
 PKG_CHECK_MODULES([YAML], [yaml-cpp])
 PKG_CHECK_MODULES([FMT], [fmt >= 9])
 PKG_CHECK_MODULES([DW], [libdw])
+PKG_CHECK_MODULES([ELF], [libelf])
 PKG_CHECK_MODULES([GTEST], [gtest_main gmock], [have_gtest=yes], [have_gtest=no])
 AM_CONDITIONAL([HAVE_GTEST], [test $have_gtest = yes])
 AS_IF([test "$enable_dlopen" != no], [MPITAP_NEED_HEADER([ltdl.h], [libltdl-dev])])
 MPITAP_NEED_HEADER([CLI/Version.hpp], [libcli11-dev])
 MPITAP_NEED_HEADER([nlohmann/json_fwd.hpp], [nlohmann-json3-dev])
+MPITAP_NEED_HEADER([tsl/robin_map.h], [robin-map-dev])
 
 MPITAP_FIND_MPI
 MPITAP_CONFIGURE_COMPONENTS
@@ -60,5 +62,6 @@ mpitap $PACKAGE_VERSION
   MPI          $mpi_summary
   plugins     $plugin_components
   compiled in $builtin_components
+  direct      $direct_components
   left out    $absent_components
 EOF

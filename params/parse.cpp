@@ -96,6 +96,25 @@ Words parse_list(const Parameter& parameter, std::string_view text) {
     return words;
 }
 
+RankSet parse_ranks(const Parameter& parameter, std::string_view text) {
+    RankSet set;
+    if (lower(text) == "all")
+        return set;
+    for (const std::string& word : split(text)) {
+        const std::size_t dash = word.find('-');
+        const auto first = parse_integer(trim(std::string_view(word).substr(0, dash)));
+        const auto last = dash == std::string::npos
+                              ? first
+                              : parse_integer(trim(std::string_view(word).substr(dash + 1)));
+        if (!first || !last || *last < *first || *last > std::numeric_limits<std::int32_t>::max())
+            reject(parameter, text);
+        set.ranges.emplace_back(*first, *last);
+    }
+    if (set.ranges.empty())
+        reject(parameter, text);
+    return set;
+}
+
 std::string parse_path(std::string_view text) {
     const char* home = std::getenv("HOME");
     if (home != nullptr && (text == "~" || text.starts_with("~/")))
@@ -115,8 +134,8 @@ std::string range(const Parameter& parameter) {
 } // namespace
 
 std::string_view type_name(Type type) {
-    constexpr std::array names{"bool", "integer", "size",   "duration",
-                               "enum", "list",    "string", "path"};
+    constexpr std::array names{"bool", "integer", "size", "duration", "enum",
+                               "list", "string",  "path", "ranks"};
     return names.at(static_cast<std::size_t>(type));
 }
 
@@ -137,6 +156,8 @@ std::string valid_values(const Parameter& parameter) {
         return "a comma-separated list" + (choices.empty() ? "" : " of " + choices);
     case Type::path:
         return "a path";
+    case Type::ranks:
+        return "ranks and ranges, as in 0-3,8, or all";
     case Type::string:
         break;
     }
@@ -158,6 +179,8 @@ Parameters::Value parse(const Parameter& parameter, std::string_view text) {
         return parse_list(parameter, text);
     case Type::path:
         return parse_path(text);
+    case Type::ranks:
+        return parse_ranks(parameter, trim(text));
     case Type::string:
         break;
     }

@@ -10,7 +10,8 @@ namespace {
 Parameters::Value checked(const Parameter& parameter, const Assignment& assignment,
                           const Registry::Check& check) {
     try {
-        if (assignment.sequence && parameter.type != Parameter::Type::list)
+        if (assignment.sequence && parameter.type != Parameter::Type::list &&
+            parameter.type != Parameter::Type::ranks)
             throw Error("a list is not valid: expected " + valid_values(parameter));
         auto value = parse(parameter, assignment.text);
         if (check)

@@ -31,6 +31,15 @@ mca::Configuration Settings::configure_reading() const {
     return configuration;
 }
 
+Parameters::Value parse_option(std::string_view option, const Parameter& form,
+                               std::string_view text) {
+    try {
+        return params::parse(form, text);
+    } catch (const params::Error& error) {
+        throw params::Error(std::string(option) + ": " + error.what());
+    }
+}
+
 void say(std::string_view sentence) {
     std::cerr << "mpitap: " + wording::printable(sentence) + "\n";
 }

@@ -26,12 +26,14 @@ struct RunOptions {
     Settings settings;
     std::vector<std::string> command;
     bool quiet = false;
+    bool trace = false;
 };
 int run(const RunOptions& options);
 
 struct InfoOptions {
     Settings settings;
     std::vector<std::string> component; ///< Framework and component, or empty.
+    std::string probes;                 ///< A binary, or empty.
     int level = 0;                      ///< Zero if not given.
     bool all = false;
     bool parsable = false;
@@ -45,9 +47,28 @@ struct ReportOptions {
     std::string directory;
     std::string table;
     std::string output;
+    std::string clocks;
     bool list = false;
 };
 int report(const ReportOptions& options);
+
+struct ExportOptions {
+    Settings settings;
+    std::string directory;
+    std::string output;
+    std::string clocks;
+    std::string from, to;
+    std::string ranks = "all";
+};
+int export_trace(const ExportOptions& options);
+
+struct ClocksyncOptions {
+    Settings settings;
+    std::string output;
+    std::string duration = "2s";
+    std::string library;
+};
+int clocksync(const ClocksyncOptions& options);
 
 struct TopOptions {
     Settings settings;
@@ -56,6 +77,10 @@ struct TopOptions {
     int count = 0; ///< Zero for as long as the job runs.
 };
 int top(const TopOptions& options);
+
+/// Reads an option's value as a parameter's is read. Throws params::Error.
+Parameters::Value parse_option(std::string_view option, const Parameter& form,
+                               std::string_view text);
 
 /// On stderr, as `mpitap: sentence`.
 void say(std::string_view sentence);

@@ -2,7 +2,10 @@
 #include "config.h"
 #include "framework/cli/command.hpp"
 #include "framework/cli/inventory.hpp"
+#include "framework/cli/probe_list.hpp"
 #include "framework/cli/reader.hpp"
+
+#include <iostream>
 
 namespace mpitap::cli {
 namespace {
@@ -61,9 +64,23 @@ void keep_only(std::vector<Group>& groups, std::string Group::*part, const std::
                   [&](const Group& group) { return wanted != "all" && group.*part != wanted; });
 }
 
+int list_probes(const InfoOptions& options) {
+    Settings settings = options.settings;
+    if (options.json || options.parsable)
+        settings.values.emplace_back("format", options.json ? "json" : "csv");
+    auto configuration = settings.configure();
+    const ProbeList probes(options.probes);
+    selected_format(configuration)->write_table(std::cout, probes.sheet(), {});
+    if (probes.sheet().rows.empty())
+        say(options.probes + " has no probes of its own; a library's are listed by its file");
+    return 0;
+}
+
 } // namespace
 
 int info(const InfoOptions& options) {
+    if (!options.probes.empty())
+        return list_probes(options);
     const auto configuration = options.settings.configure();
     for (const auto& warning : configuration.parameters().warnings())
         say(warning);

@@ -81,6 +81,9 @@ struct ToJson {
     Json operator()(std::chrono::nanoseconds time) const {
         return std::chrono::duration<double>(time).count();
     }
+    Json operator()(const RankSet& set) const {
+        return set.ranges.empty() ? Json("all") : Json(set.ranges);
+    }
     Json operator()(const auto& value) const { return value; }
 };
 

@@ -46,6 +46,7 @@ void add_run(CLI::App& app, Action& action) {
     add_parameter_option(command, options.settings, "-o,--output", "output", "DIR",
                          "The run directory; by default a new mpitap-PROGRAM-...");
     command.add_flag("-q,--quiet", options.quiet, "Print no summary");
+    command.add_flag("--trace", options.trace, "Add the eventlog and probes modules");
     command.add_option("command", options.command, "The launcher or the program, after --")
         ->required();
     command.positionals_at_end();
@@ -65,7 +66,17 @@ void add_info(CLI::App& app, Action& action) {
         ->option_text("1-9");
     auto* parsable = command.add_flag("--parsable", options.parsable, "Lines as ompi_info's");
     auto* json = command.add_flag("--json", options.json, "JSON")->excludes(parsable);
-    command.add_flag("--yaml", options.yaml, "A parameter file")->excludes(parsable, json);
+    auto* yaml =
+        command.add_flag("--yaml", options.yaml, "A parameter file")->excludes(parsable, json);
+    command.add_option("--probes", options.probes, "The probes in a binary, which is not run")
+        ->option_text("BINARY")
+        ->excludes(yaml)
+        ->excludes("--all", "--param", "--level");
+}
+
+void add_clocks(CLI::App& command, std::string& file) {
+    command.add_option("--clocks", file, "Start from what 'mpitap clocksync' measured")
+        ->option_text("FILE");
 }
 
 void add_report(CLI::App& app, Action& action) {
@@ -78,6 +89,37 @@ void add_report(CLI::App& app, Action& action) {
     add_parameter_option(command, options.settings, "--format", "format", "NAME",
                          "text, csv or json");
     command.add_option("-o,--output", options.output, "Write here")->option_text("FILE");
+    add_clocks(command, options.clocks);
+}
+
+void add_export(CLI::App& app, Action& action) {
+    auto [command, options] =
+        add_command(app, action, "export", "Write out a run's event log", export_trace);
+    command.add_option("DIR", options.directory, "The run directory")->required();
+    add_parameter_option(command, options.settings, "--format", "format", "NAME",
+                         "text, perfetto or otf2");
+    command.add_option("-o,--output", options.output, "Write here; for otf2, a new directory")
+        ->option_text("PATH");
+    command.add_option("--from", options.from, "Only what ends after this, such as 1.5s")
+        ->option_text("TIME");
+    command.add_option("--to", options.to, "Only what begins before this")->option_text("TIME");
+    command.add_option("--ranks", options.ranks, "Only these, such as 0-3,8")->option_text("LIST");
+    add_clocks(command, options.clocks);
+}
+
+void add_clocksync(CLI::App& app, Action& action) {
+    auto [command, options] = add_command(
+        app, action, "clocksync", "Compare the hosts' clocks; run it under mpiexec", clocksync);
+    command.add_option("-o,--output", options.output, "Also write a file for --clocks")
+        ->option_text("FILE");
+    command
+        .add_option("--duration", options.duration, "How long to watch the drift; by default 2s")
+        ->option_text("TIME");
+    command
+        .add_option("--library", options.library, "The MPI library, if the loader does not find it")
+        ->option_text("FILE");
+    add_parameter_option(command, options.settings, "--format", "format", "NAME",
+                         "text, csv or json");
 }
 
 void add_top(CLI::App& app, Action& action) {
@@ -98,6 +140,8 @@ int dispatch(int argc, char** argv) {
     add_run(app, action);
     add_report(app, action);
     add_top(app, action);
+    add_export(app, action);
+    add_clocksync(app, action);
     add_info(app, action);
     try {
         app.parse(argc, argv);

@@ -14,11 +14,16 @@ std::unique_ptr<Format> selected_format(mca::Configuration& configuration) {
     return configuration.create<Format>(*configuration.selected("format").front());
 }
 
-Reader::Reader(mca::Configuration& configuration, const store::Directory& directory)
-    : run_(directory) {
+Reader::Reader(mca::Configuration& configuration, const store::Directory& directory,
+               const std::string& clocks)
+    : path_(directory.path()), run_(directory) {
+    if (!clocks.empty())
+        run_.use_clock_file(clocks);
     for (const mca::Entry* entry : configuration.selected("analysis")) {
-        Analysis& analysis =
-            *analyses_.emplace_back(entry->name, configuration.create<Analysis>(*entry)).second;
+        auto created = configuration.create<Analysis>(*entry);
+        if (!created->applies_to(run_))
+            continue;
+        Analysis& analysis = *analyses_.emplace_back(entry->name, std::move(created)).second;
         for (const Table* table : entry->descriptor->tables)
             run_.add_table(sheets_of(*entry, *table).front(),
                            [this, &analysis](Sheet& sheet) { analysis.derive(run_, sheet); });
@@ -29,9 +34,22 @@ Reader::Reader(mca::Configuration& configuration, const store::Directory& direct
     });
 }
 
-const Sheet& Reader::table(const std::string& name) {
-    if (const Sheet* sheet = run_.table(name))
-        return *sheet;
+void Reader::require_records() const {
+    if (run_.empty())
+        throw std::runtime_error(path_ + " holds no records: " +
+                                 (run_.notes().empty() ? "no process has started MPI"
+                                                       : params::join(run_.notes(), "; ")));
+}
+
+void Reader::read_table(const std::string& name,
+                        const std::function<void(const Sheet&, Part)>& visit) {
+    if (run_.read_in_parts(name, visit))
+        return;
+    if (run_.trace() == nullptr && (name.starts_with("eventlog.") ||
+                                    name.starts_with("matching.") || name.starts_with("waits.")))
+        throw std::runtime_error(
+            "the run has no table " + params::quote(name) +
+            ", which needs an event log; record one with 'mpitap run --trace'");
     const auto names = run_.table_names();
     throw std::runtime_error("the run has no table " + params::quote(name) + " (it has: " +
                              params::join(names) + ")" + params::suggestion(name, names));

@@ -8,12 +8,16 @@ namespace mpitap::cli {
 
 class Reader {
 public:
-    Reader(mca::Configuration& configuration, const store::Directory& directory);
+    /// `clocks` is a file of `mpitap clocksync`, or empty.
+    Reader(mca::Configuration& configuration, const store::Directory& directory,
+           const std::string& clocks = {});
 
     store::StoredRun& run() { return run_; }
 
+    /// Throws std::runtime_error, saying why, if no rank can be read.
+    void require_records() const;
     /// Throws std::runtime_error, naming the tables that there are.
-    const Sheet& table(const std::string& name);
+    void read_table(const std::string& name, const std::function<void(const Sheet&, Part)>& visit);
 
     /// Every analysis's sections, then the run's notes.
     std::vector<Section> summary();
@@ -21,6 +25,7 @@ public:
     std::vector<Section> sections_of(std::string_view analysis);
 
 private:
+    std::string path_;
     store::StoredRun run_;
     std::vector<std::pair<std::string, std::unique_ptr<Analysis>>> analyses_;
 };

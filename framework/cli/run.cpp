@@ -57,6 +57,23 @@ void prepare_environment(const Settings& settings, const fs::path& output) {
     prepend("LD_PRELOAD", library.filename());
 }
 
+/// With what --trace stands for.
+Settings settings_of(const RunOptions& options) {
+    Settings settings = options.settings;
+    if (!options.trace)
+        return settings;
+    Words modules{"eventlog"};
+    const auto configuration = settings.configure();
+    for (const mca::Entry& entry : configuration.entries())
+        if (entry.framework == "module" && entry.name != "eventlog" &&
+            (entry.selected || entry.name == "probes"))
+            modules.push_back(entry.name);
+    configuration.selected("module"); // Throws if one that was asked for cannot be had.
+    std::erase_if(settings.values, [](const auto& value) { return value.first == "module"; });
+    settings.values.emplace_back("module", params::join(modules, ","));
+    return settings;
+}
+
 /// Everything that could be wrong with the settings comes out here, before the job starts.
 mca::Configuration check(const Settings& settings, const std::function<void(std::string)>& warn) {
     auto configuration = settings.configure();
@@ -103,9 +120,9 @@ std::string why_nothing(const std::string& program, int wait_status) {
     }
     if (wait_status != 0)
         return "the command failed before any process started MPI";
-    return "no process called MPI_Init with mpitap loaded and a module selected. If the ranks ran "
-           "on other hosts or "
-           "with a cleared environment, use: mpiexec ... mpitap run -- PROGRAM";
+    return "no process called MPI_Init, or had probes for the probes module, with mpitap loaded "
+           "and a module selected. If the ranks ran on other hosts or with a cleared environment, "
+           "use: mpiexec ... mpitap run -- PROGRAM";
 }
 
 /// A launcher that was told to stop may exit a moment before its ranks do.
@@ -162,17 +179,18 @@ void conclude(mca::Configuration& configuration, const RunOptions& options,
 }
 
 int run_around_launcher(const RunOptions& options) {
-    auto configuration = check(options.settings, say);
+    const Settings settings = settings_of(options);
+    auto configuration = check(settings, say);
     if (configuration.selected("module").empty()) {
         if (!options.quiet)
             say("nothing will be recorded, as no module is selected");
-        prepare_environment(options.settings, {});
+        prepare_environment(settings, {});
         become(options.command);
     }
     const std::string launch = store::unique_name();
     const store::Directory directory = claim_directory(configuration.parameters().string("output"),
                                                        program_in(options.command), launch);
-    prepare_environment(options.settings, directory.path());
+    prepare_environment(settings, directory.path());
     setenv(runtime::launch_variable, launch.c_str(), 1);
 
     const int wait_status = run_child(options.command);
@@ -189,12 +207,14 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
         runtime::say_once_on_host(launched, text);
     };
     std::string output;
+    Settings settings;
     try {
         if (!find_executable(options.command.front())) // Before the directory is claimed.
             throw std::runtime_error("cannot run " + params::quote(options.command.front()) +
                                      ": there is no such executable");
         // The observed process gives the warnings itself.
-        const auto configuration = check(options.settings, [](const std::string&) {});
+        const auto configuration =
+            check(settings = settings_of(options), [](const std::string&) {});
         output = configuration.parameters().string("output");
         if (const store::Directory wanted(output);
             !output.empty() && launched.launch.empty() &&
@@ -207,7 +227,7 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
         usleep(200'000);
         return dynamic_cast<const params::Error*>(&error) != nullptr ? bad_usage : failure;
     }
-    prepare_environment(options.settings, output);
+    prepare_environment(settings, output);
     become(options.command);
 }
 

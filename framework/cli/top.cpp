@@ -1,8 +1,8 @@
 // mpitap top
 #include "framework/cli/command.hpp"
 #include "framework/cli/reader.hpp"
-#include "params/parse.hpp"
 
+#include <mpitap/coverage.hpp>
 #include <mpitap/wording.hpp>
 
 #include <fmt/core.h>
@@ -20,7 +20,7 @@ using Type = Field::Type;
 
 /// What a rank has done up to its last sign of life.
 struct Progress {
-    double at = 0, seconds = 0, calls = 0, sent = 0, received = 0, threads = 0;
+    double at = 0, seconds = 0, calls = 0, sent = 0, received = 0;
 };
 using ByRank = std::map<std::int64_t, Progress>;
 
@@ -28,8 +28,6 @@ ByRank progress_of(Run& run) {
     ByRank all;
     for (const Record& rank : run.records("run.ranks"))
         all[rank.rank()].at = number(rank["seconds"]);
-    for (const Record& thread : run.records("run.threads"))
-        ++all[thread.rank()].threads;
     for (const Record& calls : run.records("timing.calls")) {
         if (text(calls["kind"]) == "setup")
             continue;
@@ -46,8 +44,9 @@ std::map<std::int64_t, Value> current_calls(Run& run) {
     std::map<std::int64_t, Value> calls;
     for (const Record& thread : run.records("run.threads"))
         if (text(thread["waiting"]) != "outside")
-            calls.emplace(thread.rank(), run.keep(fmt::format("{} at {}", text(thread["function"]),
-                                                              text(thread["site"]))));
+            calls.emplace(thread.rank(),
+                          run.keep(fmt::format("{} at {}", text(thread["function"]),
+                                               wording::brief_site(text(thread["site"])))));
     return calls;
 }
 
@@ -55,6 +54,7 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
     const Sheet& ranks = *run.table("run.ranks");
     const bool timed = run.table("timing.calls") != nullptr;
     auto calls = current_calls(run);
+    const auto callers = coverage::callers(run);
     Section section{wording::count(ranks.rows.size(), "rank") +
                     (before.empty() ? ", since MPI started" : ", since the last view")};
     section.sheet.fields = {{"rank", Type::integer},
@@ -69,7 +69,7 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
         const auto rate = [&](double Progress::*figure) {
             return std::max(0.0, (to.*figure - from.*figure) / (to.at - from.at));
         };
-        const double threads = row[ranks.at("concurrent")] == Value(true) ? to.threads : 1;
+        const double threads = callers.at(integer(row[0]));
         auto& cells = section.sheet.rows.emplace_back(Sheet::Row{row[0], row[ranks.at("state")]});
         if (timed && to.at > from.at)
             cells.insert(cells.end(), {std::min(100.0, 100 * rate(&Progress::seconds) / threads),
@@ -104,19 +104,12 @@ std::size_t rows_on_screen() {
     return std::max<std::size_t>(size.ws_row, for_the_rest + fewest) - for_the_rest;
 }
 
-std::chrono::nanoseconds parse_interval(const std::string& text) {
-    try {
-        return std::get<std::chrono::nanoseconds>(params::parse(
-            {.type = Parameter::Type::duration, .minimum = "100ms", .maximum = "24h"}, text));
-    } catch (const params::Error& error) {
-        throw params::Error(std::string("--interval: ") + error.what());
-    }
-}
-
 } // namespace
 
 int top(const TopOptions& options) {
-    const auto interval = parse_interval(options.interval);
+    const auto interval = std::get<std::chrono::nanoseconds>(parse_option(
+        "--interval", {.type = Parameter::Type::duration, .minimum = "100ms", .maximum = "24h"},
+        options.interval));
     auto configuration = options.settings.configure_reading();
     const auto format = selected_format(configuration);
     const store::Directory directory(options.directory);

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 // Weak, since the observed process does not link analyses and formats but must know their names.
-#define MPITAP_BUILTIN(framework, name)                                                            \
+#define MPITAP_BUILTIN(framework, name, direct)                                                    \
     extern "C" [[gnu::weak]] const mpitap::Descriptor mpitap_##framework##_##name##_component;
 #include "builtin.def"
 #undef MPITAP_BUILTIN
@@ -17,8 +17,8 @@ namespace fs = std::filesystem;
 
 std::vector<Entry> builtin() {
     return {
-#define MPITAP_BUILTIN(framework, name)                                                            \
-    Entry{#framework, #name, {}, &mpitap_##framework##_##name##_component},
+#define MPITAP_BUILTIN(framework, name, direct)                                                    \
+    Entry{#framework, #name, {}, &mpitap_##framework##_##name##_component, {}, direct},
 #include "builtin.def"
 #undef MPITAP_BUILTIN
     };

@@ -15,6 +15,7 @@ struct Entry {
     /// Null until a plugin is opened, and for what is compiled only into the command.
     const Descriptor* descriptor = nullptr;
     std::string fault{}; ///< Why it could not be opened.
+    bool direct = false; ///< Compiled into the wrappers, and so always on.
     int priority = 0;
     bool selected = false;
     std::string verdict{}; ///< Why it is not selected.

@@ -73,11 +73,19 @@ void Configuration::select(const Framework& framework, Role role) {
     std::vector<Entry*> usable;
     Words obstacles;
     for (Entry* entry : members) {
-        const bool asked = params::contains(wanted, entry->name);
+        bool asked = entry->direct || params::contains(wanted, entry->name);
         if (!entry->plugin.empty() && (role == Role::command || (asked && framework.records)))
             load_plugin(*entry);
         if (entry->descriptor != nullptr)
             declare_parameters(*entry, framework);
+        const bool named =
+            params::contains(params::split(params::lower(selector.text), "^,[] "), entry->name);
+        if (entry->descriptor != nullptr && entry->descriptor->opt_in && !entry->direct)
+            asked = asked && named;
+        if (entry->direct && named && !params::contains(wanted, entry->name))
+            failures_.emplace_back(
+                name, subject + entry->name +
+                          " cannot be left out: it was built with --enable-mca-direct");
 
         if (!entry->fault.empty()) {
             entry->verdict = "cannot be loaded: " + entry->fault;

@@ -18,17 +18,28 @@ struct ArrivalCounter {
 };
 
 /// Passes on as many words as any event has; a handler ignores those beyond its own.
-template <class Subscribers>
-void fan_out(void* subscribers, Word a, Word b, Word c, Word d, Word e) {
-    using Widest = void (*)(void*, Word, Word, Word, Word, Word);
-    for (auto& [hook, module] : *static_cast<Subscribers*>(subscribers)) {
-        try {
-            reinterpret_cast<Widest>(hook.handler)(hook.observer, a, b, c, d, e);
-        } catch (...) {
-            hook.handler = [] {};
-            report_failure(*module);
-        }
+template <class Subscriber>
+[[gnu::always_inline]] inline void pass_on(Subscriber& to, auto... words) {
+    try {
+        reinterpret_cast<void (*)(void*, decltype(words)...)>(to.hook.handler)(to.hook.observer,
+                                                                               words...);
+    } catch (...) {
+        to.hook.handler = [] {};
+        report_failure(*to.module);
     }
+}
+
+template <class Subscribers>
+void to_all(void* subscribers, Word a, Word b, Word c, Word d, Word e) {
+    for (auto& subscriber : *static_cast<Subscribers*>(subscribers))
+        pass_on(subscriber, a, b, c, d, e);
+}
+
+/// With no loop, and a call of its own for each, which the processor predicts better.
+template <class Subscriber>
+void to_both(void* subscribers, Word a, Word b, Word c, Word d, Word e) {
+    pass_on(static_cast<Subscriber*>(subscribers)[0], a, b, c, d, e);
+    pass_on(static_cast<Subscriber*>(subscribers)[1], a, b, c, d, e);
 }
 
 } // namespace
@@ -58,20 +69,44 @@ void CallSite::count_arrivals(std::int64_t& bytes) {
         observe(reinterpret_cast<ArrivalCounter&>(bytes));
 }
 
+bool CallSite::bind_direct(void* observer, const std::type_info& type) {
+    [[maybe_unused]] const auto bind = [&]<class Observer>(Observer*& place) {
+        if (type != typeid(Observer) || (place != nullptr && place != observer))
+            return false;
+        place = static_cast<Observer*>(observer);
+        direct_owners_.emplace_back(observer, subscribing_);
+        return true;
+    };
+    return std::apply([&](auto&... place) { return (bind(place) || ...); }, direct_);
+}
+
+void CallSite::drop_direct(const void* observer) noexcept {
+    std::apply([&](auto&... place) { ((place = place == observer ? nullptr : place), ...); },
+               direct_);
+    report_failure(*std::find_if(direct_owners_.begin(), direct_owners_.end(), [&](auto& owner) {
+                        return owner.first == observer;
+                    })->second);
+}
+
 void CallSite::subscribe(std::size_t event, detail::Handler handler, void* observer,
-                         const Gates& gates) {
+                         const std::type_info& type, const Gates& gates) {
+    completion_is_observed_ |= event == Events::index<Receive> || event == Events::index<Arrival>;
+    if (!is_gated(event) && bind_direct(observer, type))
+        return;
     Subscribers& subscribers = subscribers_[event];
     subscribers.push_back({{handler, observer}, subscribing_});
-    // One subscriber, the usual case, is called with no loop.
     const bool alone = subscribers.size() == 1;
-    hooks_[event] =
-        alone ? Hook{handler, observer}
-              : Hook{reinterpret_cast<detail::Handler>(&fan_out<Subscribers>), &subscribers};
+    if (alone)
+        hooks_[event] = {handler, observer};
+    else if (subscribers.size() == 2)
+        hooks_[event] = {reinterpret_cast<detail::Handler>(&to_both<Subscriber>),
+                         subscribers.data()};
+    else
+        hooks_[event] = {reinterpret_cast<detail::Handler>(&to_all<Subscribers>), &subscribers};
     if (event == Events::index<Enter>)
         enter_from_ = alone && gates.enter_from != nullptr ? gates.enter_from : &always;
     if (event == Events::index<Post>)
         post_from_ = alone && gates.post_from != nullptr ? gates.post_from : &always;
-    completion_is_observed_ = wants<Receive>() || wants<Arrival>();
 }
 
 void CallSite::drop_only_subscriber(std::size_t event) noexcept {

@@ -1,12 +1,11 @@
 // A site with its subscribers, laid out for the wrappers.
 #pragma once
 
+#include "direct.hpp"
 #include "framework/runtime/current_call.hpp"
 
 #include <mpitap/clock.hpp>
 #include <mpitap/module.hpp>
-
-#include <x86intrin.h>
 
 namespace mpitap::runtime {
 
@@ -21,6 +20,9 @@ struct RunningModule {
 /// Tells the user of the exception being handled, and marks `module` as failed.
 void report_failure(RunningModule& module) noexcept;
 
+/// The observers of the modules in --enable-mca-direct, which are called by their types.
+using DirectObservers = decltype(std::tuple_cat(MPITAP_DIRECT_OBSERVERS));
+
 class alignas(64) CallSite final : public Site {
 public:
     CallSite() = default;
@@ -29,11 +31,21 @@ public:
 
     template <class Event>
     bool wants() const {
-        return hooks_[Events::index<Event>].handler != nullptr;
+        bool wanted = hooks_[Events::index<Event>].handler != nullptr;
+        for_each_direct<Event>([&](const auto* observer) { wanted |= observer != nullptr; });
+        return wanted;
     }
 
     template <class Event>
     [[gnu::always_inline]] void emit(const Event& event) {
+        for_each_direct<Event>([&](auto* observer) __attribute__((always_inline)) {
+            try {
+                if (observer != nullptr) [[likely]]
+                    observer->on(event);
+            } catch (...) {
+                drop_direct(observer);
+            }
+        });
         const Hook& hook = hooks_[Events::index<Event>];
         if (hook.handler == nullptr)
             return;
@@ -56,19 +68,13 @@ public:
         return depth >= post_from_->load(std::memory_order_relaxed);
     }
 
-    std::int64_t read_clock() const {
-        if (clock == nullptr) [[likely]]
-            return static_cast<std::int64_t>(__rdtsc());
-        return clock();
-    }
-
     void show_to(RunningModule& module);
     void count_entries(std::int64_t& counter) override;
     void count_arrivals(std::int64_t& bytes) override;
 
-    void* next = nullptr;        ///< The function to call on.
-    CurrentCall* now = nullptr;  ///< Its thread's.
-    Clock::Read clock = nullptr; ///< Null for the time-stamp counter.
+    void* next = nullptr;       ///< The function to call on.
+    CurrentCall* now = nullptr; ///< Its thread's.
+    Ticker read_clock{};
 
 private:
     struct Hook {
@@ -81,8 +87,29 @@ private:
     };
     using Subscribers = std::vector<Subscriber>;
 
+    /// Few of these pass their gates, so they always go through hooks.
+    static constexpr bool is_gated(std::size_t event) {
+        return event == Events::index<Enter> || event == Events::index<Post>;
+    }
+
+    template <class Event>
+    [[gnu::always_inline]] void for_each_direct(auto visit) const {
+        const auto if_it_observes = [&](auto* observer) __attribute__((always_inline)) {
+            if constexpr (!is_gated(Events::index<Event>) &&
+                          requires(const Event& event) { observer->on(event); })
+                visit(observer);
+        };
+        [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
+            (if_it_observes(std::get<Index>(direct_)), ...);
+        }
+        (std::make_index_sequence<std::tuple_size_v<DirectObservers>>{});
+        (void)if_it_observes;
+    }
+
     void subscribe(std::size_t event, detail::Handler handler, void* observer,
-                   const Gates& gates) override;
+                   const std::type_info& type, const Gates& gates) override;
+    bool bind_direct(void* observer, const std::type_info& type);
+    void drop_direct(const void* observer) noexcept;
     void drop_only_subscriber(std::size_t event) noexcept;
 
     static const Gates::Limit never;
@@ -91,10 +118,12 @@ private:
     const Gates::Limit* enter_from_ = &never;
     const Gates::Limit* post_from_ = &never;
     bool completion_is_observed_ = false;
+    [[no_unique_address]] DirectObservers direct_{};
     std::array<Hook, Events::size> hooks_{};
     std::int64_t uncounted_ = 0;
     RunningModule* subscribing_ = nullptr;
     std::array<Subscribers, Events::size> subscribers_;
+    std::vector<std::pair<const void*, RunningModule*>> direct_owners_;
 
 public:
     std::uint64_t key = 0;    ///< Last, as the wrappers seldom read it.

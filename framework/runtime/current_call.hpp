@@ -29,6 +29,7 @@ constexpr std::string_view words_of(Waiting /*tag*/) {
 /// A call sets only the cells that its `waiting` gives a meaning to.
 struct CurrentCall {
     Instant entered_at{};
+    Duration seconds{};
     SiteId site{};
     Waiting waiting = Waiting::outside;
     bool alive = true;
@@ -37,8 +38,8 @@ struct CurrentCall {
     std::int32_t send_tag = unknown32;
     std::int32_t source = unknown32;
     std::int32_t receive_tag = unknown32;
-    std::int32_t thread = 0;
     Numbers requests{};
+    std::int32_t thread = 0; ///< Last, as the rest fills a cache line.
 };
 
 inline constexpr Column current_site =
@@ -60,10 +61,13 @@ inline constexpr std::array current_call_columns{
                   "For receive, exchange: the tag; negative is any"),
     MPITAP_COLUMN(CurrentCall, requests, max, "",
                   "For all_requests, any_request: handles of run.requests"),
+    MPITAP_COLUMN(CurrentCall, seconds, sum, "seconds", "In the observed calls that have returned"),
 };
 
-inline constexpr Table threads_table{
-    .name = "run.threads", .help = "Each thread's current call", .columns = current_call_columns};
+inline constexpr Table threads_table{.name = "run.threads",
+                                     .help = "The current call of each thread that has used MPI",
+                                     .columns = current_call_columns,
+                                     .vacant_if_zero = "site"};
 inline constexpr Table outer_calls_table{
     .name = "run.outer_calls",
     .help = "Calls from whose callbacks the current ones were made",

@@ -66,7 +66,7 @@ void Recording::begin() {
         if (!output_)
             open_file();
         stop_ = false;
-        threads_before_start_ = count_threads();
+        other_threads_ = 1;
         const SignalsBlocked blocked;
         heart_ = std::thread(&Recording::keep_beating, this);
     } catch (const std::system_error& error) {
@@ -78,8 +78,18 @@ void Recording::begin() {
     }
 }
 
+void Recording::starting(std::string_view mpi_library) {
+    store::Header& header = writer_.header();
+    const bool first_time = std::exchange(header.mpi, writer_.text(mpi_library)) == Text{};
+    begin();
+    if (first_time)
+        header.started = unknown;
+    threads_before_start_ = count_threads() - other_threads_;
+}
+
 void Recording::describe_process() {
     store::Header& header = writer_.header();
+    header.started = header.first.ticks; // Unless MPI starts.
     header.rank = output_->launched().rank;
     header.size = output_->launched().size;
     header.pid = getpid();
@@ -112,11 +122,9 @@ void Recording::open_file() {
     copy_out(false);
 }
 
-void Recording::started(const Job& job) {
+void Recording::started(bool concurrent) {
     store::Header& header = writer_.header();
-    header.rank = job.rank;
-    header.size = job.size;
-    header.concurrent = job.concurrent ? 1 : 0;
+    header.concurrent = concurrent ? 1 : 0;
     other_threads_ = count_threads() - threads_before_start_;
     header.stopping = unknown;
     if (header.started == unknown) {
@@ -141,6 +149,8 @@ void Recording::finished() {
 void Recording::exiting() {
     if (forked_ || !output_)
         return;
+    if (writer_.header().mpi == Text{})
+        writer_.header().phase = store::Phase::finished;
     stop_beating();
     beat();
     copy_out(true);
@@ -149,8 +159,10 @@ void Recording::exiting() {
 void Recording::forked() noexcept {
     // A child forked before MPI began may yet become the MPI process.
     forked_ = output_.has_value();
-    if (forked_)
-        writer_.detach_after_fork();
+    if (!forked_)
+        return;
+    writer_.detach_after_fork();
+    file_.clear();
 }
 
 void Recording::set_paused(bool paused) {
@@ -158,6 +170,35 @@ void Recording::set_paused(bool paused) {
     if (header.paused_since != unknown)
         header.paused_ticks += clock_() - header.paused_since;
     header.paused_since = paused ? clock_() : unknown;
+}
+
+std::int32_t Recording::rank() {
+    return output_ ? writer_.header().rank : Launched::detect().rank;
+}
+
+/// Rank 0 looks for every rank's mark. Whoever first has an answer, or tires of waiting for one,
+/// settles it for all; ranks that do not share a directory can only arrive at no.
+bool Recording::on_every_rank(const std::string& task, std::chrono::nanoseconds patience) {
+    using Time = std::chrono::steady_clock;
+    if (file_.empty())
+        return false;
+    const store::Directory directory(file_.parent_path());
+    const store::Header& header = writer_.header();
+    const auto mark = [&](std::int32_t rank) { return task + "/" + std::to_string(rank); };
+    try {
+        directory.claim_task(mark(header.rank));
+        std::int32_t present = 0;
+        for (const auto deadline = Time::now() + patience;
+             !directory.has_task(task) && Time::now() < deadline; usleep(500)) {
+            while (header.rank == 0 && present < header.size && directory.has_task(mark(present)))
+                ++present;
+            if (present == header.size)
+                return directory.settle(task, "yes");
+        }
+        return !directory.settle(task, "no") && directory.settle(task, "yes");
+    } catch (const std::system_error&) {
+        return false;
+    }
 }
 
 bool Recording::first_on_host(std::string_view task) {
@@ -170,6 +211,8 @@ bool Recording::first_on_host(std::string_view task) {
 }
 
 void Recording::warn(const std::string& sentence) {
+    if (forked_)
+        return;
     if (output_)
         output_->say(sentence);
     else

@@ -18,9 +18,11 @@ public:
 
     store::Writer& writer() { return writer_; }
 
-    /// MPI is about to start: from here on, the records are in the run directory.
+    /// From here on, the records are in the run directory.
     void begin();
-    void started(const Job& job);
+    /// MPI is about to start.
+    void starting(std::string_view mpi_library);
+    void started(bool concurrent);
     void stopping();
     /// MPI has ended. It may begin again, with sessions.
     void finished();
@@ -30,7 +32,11 @@ public:
     void forked() noexcept;
 
     void set_paused(bool paused);
+    std::int32_t rank();
+    /// The rank's own in the run directory; empty if this process has none to write.
+    const std::filesystem::path& file() const { return file_; }
     bool first_on_host(std::string_view task);
+    bool on_every_rank(const std::string& task, std::chrono::nanoseconds patience);
     /// Held back until the run directory is known.
     void warn(const std::string& sentence);
 

@@ -1,11 +1,13 @@
 #include "framework/runtime/runtime.hpp"
 
-#include "framework/runtime/loaded_object.hpp"
+#include "framework/runtime/own_libraries.hpp"
+#include "framework/runtime/side_file.hpp"
 #include "framework/store/files.hpp"
 #include "framework/store/fingerprint.hpp"
+#include "framework/store/process.hpp"
+#include "framework/store/schema.hpp"
 #include "params/parse.hpp"
 
-#include <dlfcn.h>
 #include <unistd.h>
 
 namespace mpitap::runtime {
@@ -30,29 +32,6 @@ Recording* active_recording = nullptr;
 [[gnu::destructor]] void at_exit() {
     if (active_recording != nullptr)
         active_recording->exiting();
-}
-
-/// While mpitap is starting, these are the libraries that it brought into the process.
-std::vector<LoadedObject> loaded_since_runtime() {
-    std::vector<LoadedObject> objects;
-    LoadedObject::for_each([&](const LoadedObject& object) {
-        if (!objects.empty() || object.contains(&active_recording))
-            objects.push_back(object);
-    });
-    return objects;
-}
-
-/// AddressSanitizer replaces `throw`, and aborts there if the program began with no C++ library.
-/// So what we have loaded is sent straight to the real one.
-void make_throwing_safe() {
-    const auto library = LoadedObject::find([](const LoadedObject& object) {
-        return object.symbol("__cxa_throw") != nullptr &&
-               object.symbol("__cxa_begin_catch") != nullptr;
-    });
-    if (!library || dlsym(RTLD_DEFAULT, "__cxa_throw") == library->definition("__cxa_throw"))
-        return;
-    for (const LoadedObject& object : loaded_since_runtime())
-        object.rebind("__cxa_throw", library->definition("__cxa_throw"));
 }
 
 std::vector<params::Assignment> gather_settings() {
@@ -154,15 +133,33 @@ void Runtime::start_modules() {
     }
 }
 
+template <class Action>
+void Runtime::tell_modules(Action action) {
+    for (RunningModule& running : modules_) {
+        try {
+            if (!running.failed)
+                action(*running.module);
+        } catch (...) {
+            report_failure(running);
+        }
+    }
+}
+
 bool Runtime::wants(Kind kind) const {
     return std::any_of(modules_.begin(), modules_.end(),
                        [&](const RunningModule& module) { return module.kinds.has(kind); });
 }
 
-Clock::Read Runtime::site_clock() const {
-    if (!exact_clock_)
-        return Recording::coarse_ticks;
-    return clock_->is_time_stamp_counter() ? nullptr : clock_->reader();
+Ticker Runtime::ticker() const {
+    return {clock_->is_time_stamp_counter() ? nullptr : clock_->reader()};
+}
+
+Ticker Runtime::site_clock() const {
+    return exact_clock_ ? ticker() : Ticker{Recording::coarse_ticks};
+}
+
+std::string Runtime::clock_domain() const {
+    return store::clock_identity() + "/" + configuration_->selected("clock").front()->name;
 }
 
 Thread& Runtime::this_thread() {
@@ -173,10 +170,11 @@ Thread& Runtime::this_thread() {
         const std::scoped_lock growing(threads_mutex_);
         Thread& thread = threads_.emplace_back();
         thread.number = threads_.size() - 1;
+        thread.last_request = static_cast<std::int64_t>(thread.number) << 44;
         thread.call = &add_row(threads_table,
                                CurrentCall{.thread = static_cast<std::int32_t>(thread.number)});
-        thread.key_flags =
-            (paused_ ? SiteKey::paused : 0) | (site_clock() != nullptr ? SiteKey::other_clock : 0);
+        thread.key_flags = (paused_ ? SiteKey::paused : 0) |
+                           (site_clock().read != nullptr ? SiteKey::other_clock : 0);
         thread.writer = &writer();
         thread.reserve_workspace(0);
         unused_threads_.push_back(&thread);
@@ -190,6 +188,7 @@ Thread& Runtime::this_thread() {
 
 void Runtime::release(Thread& thread) {
     const std::scoped_lock lock(mutex_);
+    tell_modules([](Module& module) { module.end_thread(); });
     thread.call->alive = false;
     Thread::current = &Thread::idle();
     unused_threads_.push_back(&thread);
@@ -203,7 +202,7 @@ CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view 
     site->thread = thread.number;
     site->next = next;
     site->now = thread.call;
-    site->clock = site_clock();
+    site->read_clock = site_clock();
     site->key = key;
     const auto [object, base] = object_at(SiteKey::caller(key));
     site->object = object;
@@ -249,35 +248,19 @@ void Runtime::drop_unloaded_sites(Thread& thread) {
     });
 }
 
-template <class Action>
-void Runtime::tell_modules(Action action) {
-    for (RunningModule& running : modules_) {
-        try {
-            if (!running.failed)
-                action(*running.module);
-        } catch (...) {
-            report_failure(running);
-        }
-    }
-}
-
 void Runtime::before_start(std::string_view mpi_library, Library& library) {
     const std::scoped_lock lock(mutex_);
-    writer().header().mpi = text(mpi_library);
-    recording_.begin();
+    recording_.starting(mpi_library);
     tell_modules([&](Module& module) { module.before_start(library); });
-    // Most of what has been paged in so far was for starting. A debugger's breakpoints would go
-    // too.
-    if (store::read_if_present("/proc/self/status").value_or("").find("TracerPid:\t0\n") !=
-        std::string::npos)
-        for (const LoadedObject& object : own_libraries_)
-            object.release_pages();
+    release_pages(own_libraries_);
 }
 
 void Runtime::after_start(const Job& job) {
     const std::scoped_lock lock(mutex_);
+    writer().header().rank = job.rank;
+    writer().header().size = job.size;
     tell_modules([&](Module& module) { module.after_start(job); });
-    recording_.started(job);
+    recording_.started(job.concurrent);
 }
 
 void Runtime::before_end() {
@@ -295,11 +278,43 @@ void Runtime::set_paused(bool paused) {
     const std::scoped_lock lock(mutex_);
     paused_ = paused;
     recording_.set_paused(paused);
+    tell_modules([&](Module& module) { module.set_paused(paused); });
     for (Thread& thread : threads_)
         if (paused)
             thread.key_flags |= SiteKey::paused;
         else
             thread.key_flags &= ~SiteKey::paused;
+}
+
+void Runtime::offer_probes(mpitap_probe* first, mpitap_probe* end) {
+    const std::scoped_lock lock(mutex_);
+    tell_modules([&](Module& module) { module.offer_probes(first, end); });
+}
+
+void Runtime::begin_recording() {
+    const std::scoped_lock lock(mutex_);
+    if (writer().header().phase != store::Phase::finished)
+        recording_.begin();
+}
+
+std::unique_ptr<SideFile> Runtime::side_file(std::string_view name) {
+    return make_side_file(recording_, std::string(name));
+}
+
+Log* Runtime::log() {
+    return logs_ ? logs_() : nullptr;
+}
+
+NoteType Runtime::declare_note(const Table& fields, NoteShape shape) {
+    const std::string record = static_cast<char>(shape) + store::encode(fields);
+    return NoteType{writer().append(store::RecordType::note_type, record.data(), record.size()).id};
+}
+
+void Runtime::rebind(const char* function, void* replacement) {
+    LoadedObject::for_each([&](const LoadedObject& object) {
+        if (!object.contains(replacement))
+            object.rebind(function, replacement);
+    });
 }
 
 void Runtime::warn(const std::string& sentence) {
@@ -336,4 +351,13 @@ void mpitap_decline(const char* reason) noexcept {
         // With no directory to keep it in, it is only printed.
     }
     output.say(std::string("not recording: ") + reason);
+}
+
+mpitap::Host* mpitap_start_host() noexcept {
+    return mpitap::runtime::Runtime::instance();
+}
+
+void mpitap_offer_probes(mpitap_probe* first, mpitap_probe* end) noexcept {
+    if (auto* runtime = mpitap::runtime::Runtime::instance())
+        runtime->offer_probes(first, end);
 }

@@ -36,17 +36,33 @@ public:
 
     store::Writer& writer() { return recording_.writer(); }
 
+    void offer_probes(mpitap_probe* first, mpitap_probe* end);
+
     Text text(std::string_view text) override { return writer().text(text); }
     void warn(const std::string& sentence) override;
+    void begin_recording() override;
+    std::string rank_file() const override { return recording_.file(); }
+    std::unique_ptr<SideFile> side_file(std::string_view name) override;
+    std::int32_t rank() override { return recording_.rank(); }
     bool first_on_host(std::string_view task) override { return recording_.first_on_host(task); }
-    std::int64_t now() const override { return clock_->reader()(); }
+    bool on_every_rank(std::string_view task, std::chrono::nanoseconds patience) override {
+        return recording_.on_every_rank(std::string(task), patience);
+    }
+    std::size_t thread() override { return this_thread().number; }
+    const Duration& time_in_mpi() override { return this_thread().call->seconds; }
+    Ticker ticker() const override;
+    std::string clock_domain() const override;
+    Log* log() override;
+    void provide_logs(std::function<Log*()> logs) override { logs_ = std::move(logs); }
+    NoteType declare_note(const Table& fields, NoteShape shape) override;
+    void rebind(const char* function, void* replacement) override;
 
 private:
     explicit Runtime(std::unique_ptr<mca::Configuration> configuration);
 
     void* append(const Table& table, const void* row, std::size_t size) override;
     void start_modules();
-    Clock::Read site_clock() const; ///< Null for the time-stamp counter.
+    Ticker site_clock() const;
     void record_parameters();
     /// The id of the binary's record, and its base address. Zeros for code in no file.
     std::pair<std::uint32_t, std::uintptr_t> object_at(const void* address);
@@ -58,6 +74,7 @@ private:
     std::unique_ptr<Clock> clock_;
     Recording recording_;
     std::vector<LoadedObject> own_libraries_;
+    std::function<Log*()> logs_;
 
     std::recursive_mutex mutex_; ///< Guards the rest, and keeps modules' members apart.
     std::deque<RunningModule> modules_;
@@ -74,3 +91,6 @@ private:
 
 /// Says once for the job why nothing will be recorded. Called by the entry library, too.
 extern "C" void mpitap_decline(const char* reason) noexcept;
+/// For the entry library: starts the runtime. Null if there is nothing to record.
+extern "C" mpitap::Host* mpitap_start_host() noexcept;
+extern "C" void mpitap_offer_probes(mpitap_probe* first, mpitap_probe* end) noexcept;

@@ -65,6 +65,7 @@ public:
     CurrentCall* call = nullptr;
     /// The site for a wrapper that is about to be entered from the detour or a Fortran binding.
     CallSite* handed = nullptr;
+    std::int64_t last_request = 0; ///< As in Begin. Its high bits are the thread's number.
     std::size_t number = 0;
     Lookup<CallSite> sites;
     std::vector<std::unique_ptr<CallSite>> own_sites;

@@ -32,6 +32,10 @@ bool claim(const fs::path& file, const std::string& text) {
     return false;
 }
 
+fs::path task_file(const fs::path& directory, const std::string& task) {
+    return directory / ("task-" + digest(task));
+}
+
 void make(const fs::path& path) {
     if (std::error_code error; !fs::create_directories(path, error) && !fs::is_directory(path))
         throw std::system_error(error, path.string());
@@ -82,7 +86,16 @@ bool Directory::claim_for_job(const std::string& job, const std::string& launch)
 }
 
 bool Directory::claim_task(const std::string& task) const {
-    return create_new(path_ / ("task-" + digest(task)), "");
+    return create_new(task_file(path_, task), "");
+}
+
+bool Directory::has_task(const std::string& task) const {
+    std::error_code ignored;
+    return fs::exists(task_file(path_, task), ignored);
+}
+
+bool Directory::settle(const std::string& question, const std::string& answer) const {
+    return claim(task_file(path_, question), answer);
 }
 
 void Directory::abandon_launch() const {
@@ -143,6 +156,10 @@ std::vector<std::string> Directory::notes() const {
         if (auto sentence = read_if_present(file); sentence && !sentence->empty())
             sentences.push_back(std::move(*sentence));
     return sentences;
+}
+
+fs::path side_file_of(const fs::path& rank_file, const std::string& name) {
+    return rank_file.parent_path() / (rank_file.stem().string() + "-" + name);
 }
 
 } // namespace mpitap::store

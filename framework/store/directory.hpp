@@ -27,6 +27,9 @@ public:
     bool claim_for_job(const std::string& job, const std::string& launch) const;
     /// True for the first rank to ask.
     bool claim_task(const std::string& task) const;
+    bool has_task(const std::string& task) const;
+    /// Whether `answer` is the first that any rank gave to `question`, which then counts as a task.
+    bool settle(const std::string& question, const std::string& answer) const;
     /// Gives up a claim that no job used.
     void abandon_launch() const;
 
@@ -51,5 +54,8 @@ private:
 
     std::filesystem::path path_;
 };
+
+/// `rank-3-NAME` beside `rank-3.tap`.
+std::filesystem::path side_file_of(const std::filesystem::path& rank_file, const std::string& name);
 
 } // namespace mpitap::store

@@ -5,10 +5,13 @@
 #include <array>
 #include <cerrno>
 #include <cinttypes>
+#include <climits>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
+#include <vector>
 
 namespace mpitap::store {
 
@@ -31,19 +34,42 @@ ino_t File::inode() const {
     return status.st_ino;
 }
 
-void File::write_at(std::size_t offset, std::string_view bytes) const {
-    rlimit limit{};
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && offset + bytes.size() > limit.rlim_cur)
+std::size_t File::write_at(std::size_t offset, std::span<const std::string_view> pieces) const {
+    std::vector<iovec> parts;
+    std::size_t size = 0;
+    for (const std::string_view piece : pieces) {
+        parts.push_back({const_cast<char*>(piece.data()), piece.size()});
+        size += piece.size();
+    }
+    const std::size_t end = offset + size;
+    if (rlimit limit{}; getrlimit(RLIMIT_FSIZE, &limit) == 0 && end > limit.rlim_cur)
         fail(EFBIG);
-    while (!bytes.empty()) {
-        const ssize_t written =
-            pwrite(descriptor_, bytes.data(), bytes.size(), static_cast<off_t>(offset));
+    for (std::span left(parts); offset < end;) {
+        const ssize_t written = pwritev(
+            descriptor_, left.data(), static_cast<int>(std::min<std::size_t>(left.size(), IOV_MAX)),
+            static_cast<off_t>(offset));
         if (written < 0 && errno != EINTR)
             fail(errno);
-        const auto done = static_cast<std::size_t>(std::max<ssize_t>(written, 0));
-        bytes.remove_prefix(done);
+        auto done = static_cast<std::size_t>(std::max<ssize_t>(written, 0));
         offset += done;
+        for (; left.size() > 1 && done >= left.front().iov_len; left = left.subspan(1))
+            done -= left.front().iov_len;
+        left.front() = {static_cast<char*>(left.front().iov_base) + done,
+                        left.front().iov_len - done};
     }
+    return size;
+}
+
+std::size_t File::read_at(std::size_t offset, std::span<char> into) const {
+    std::size_t done = 0;
+    while (const ssize_t count = pread(descriptor_, into.data() + done, into.size() - done,
+                                       static_cast<off_t>(offset + done))) {
+        if (count > 0)
+            done += static_cast<std::size_t>(count);
+        else if (errno != EINTR)
+            fail(errno);
+    }
+    return done;
 }
 
 void File::fail(int error) const {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <sys/types.h>
@@ -19,7 +20,13 @@ public:
 
     int descriptor() const { return descriptor_; }
     ino_t inode() const;
-    void write_at(std::size_t offset, std::string_view bytes) const;
+    void write_at(std::size_t offset, std::string_view bytes) const {
+        write_at(offset, std::span(&bytes, 1));
+    }
+    /// Returns their size.
+    std::size_t write_at(std::size_t offset, std::span<const std::string_view> pieces) const;
+    /// Returns how much was read, which is less only at the file's end.
+    std::size_t read_at(std::size_t offset, std::span<char> into) const;
     [[noreturn]] void fail(int error) const;
 
 private:

@@ -5,7 +5,8 @@
 
 namespace mpitap::store {
 
-inline constexpr std::uint32_t format_version = 1;
+/// Each version so far only adds to the one before, so one reader serves them all.
+inline constexpr std::uint32_t format_version = 2;
 inline constexpr std::array<char, 8> magic{'m', 'p', 'i', 't', 'a', 'p', '\r', '\n'};
 
 /// A record's id is its offset in the file divided by this.
@@ -54,7 +55,16 @@ struct Header {
 };
 
 /// A row's type is the id of its table's record, which is larger than any of these.
-enum class RecordType : std::uint32_t { padding, text, table, object, site, label, numbers };
+enum class RecordType : std::uint32_t {
+    padding,
+    text,
+    table,
+    object,
+    site,
+    label,
+    numbers,
+    note_type
+};
 
 struct RecordHead {
     std::uint32_t payload; ///< Bytes that follow; the next record starts at a granule.

@@ -28,14 +28,23 @@ std::string host_name() {
     return name.data();
 }
 
-std::string machine_identity() {
-    std::string identity = read_if_present("/proc/sys/kernel/random/boot_id").value_or(host_name());
-    // A time namespace shifts the start times that /proc shows.
-    for (const char* space : {"/proc/self/ns/pid", "/proc/self/ns/time"}) {
+/// This boot of this machine, and these of the process's namespaces.
+static std::string identity(std::initializer_list<const char*> spaces) {
+    std::string all = read_if_present("/proc/sys/kernel/random/boot_id").value_or(host_name());
+    for (const char* space : spaces) {
         std::error_code ignored;
-        identity += std::filesystem::read_symlink(space, ignored).string();
+        all +=
+            std::filesystem::read_symlink(std::string("/proc/self/ns/") + space, ignored).string();
     }
-    return digest(identity);
+    return digest(all);
+}
+
+std::string machine_identity() {
+    return identity({"pid", "time"}); // A time namespace shifts the start times that /proc shows.
+}
+
+std::string clock_identity() {
+    return host_name() + "/" + identity({"time"});
 }
 
 std::string unique_name() {

@@ -19,6 +19,9 @@ std::optional<ProcessStatus> process_status(std::int64_t pid);
 
 std::string host_name();
 
+/// Equal wherever a clock of one kind shows the same time.
+std::string clock_identity();
+
 /// Equal for processes that share a host, a boot and a space of process ids.
 std::string machine_identity();
 

@@ -1,5 +1,7 @@
 #include "framework/store/schema.hpp"
 
+#include <mpitap/printed.hpp>
+
 #include <charconv>
 #include <stdexcept>
 
@@ -36,6 +38,8 @@ std::size_t size_of(Cell cell) {
     case Cell::instant:
     case Cell::numbers:
         return sizeof(std::int64_t);
+    case Cell::printed:
+        return sizeof(Printed);
     case Cell::mean:
         return sizeof(Mean);
     case Cell::size_histogram:

@@ -127,7 +127,7 @@ void Writer::map_to_file(const Chunk& chunk) {
     if (file.inode() != inode_)
         file.fail(ESTALE);
     // Writing reserves the space, so that touching the mapping cannot raise SIGBUS.
-    file.write_at(chunk.offset, {chunk.memory, chunk.size});
+    file.write_at(chunk.offset, std::string_view(chunk.memory, chunk.size));
     if (!move_mapping(map(chunk.size, MAP_SHARED, file.descriptor(), chunk.offset), chunk.size,
                       chunk.memory))
         file.fail(errno);

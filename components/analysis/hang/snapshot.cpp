@@ -1,5 +1,7 @@
 #include "snapshot.hpp"
 
+#include <mpitap/coverage.hpp>
+
 #include "communicators.hpp"
 
 #include <functional>
@@ -132,13 +134,13 @@ private:
 
     /// What could end a wait without showing in any thread's current call.
     void find_ways_out() {
+        const auto timed = coverage::fully_timed(run_);
         for (const Record& row : run_.records("run.ranks")) {
             Rank& rank = ranks_[row.rank()];
             rank.has_free_threads = row["concurrent"] == Value(true) &&
                                     integer(row["threads"]) > std::ssize(rank.threads);
             // Without a record of all its calls, it may have.
-            rank.sends_unattended =
-                run_.table("timing.calls") == nullptr || number(row["paused_seconds"]) > 0;
+            rank.sends_unattended = !timed.contains(row.rank());
             // Otherwise a thread that is not in MPI may not enter it while another is there.
             const auto inside = [](const Thread& thread) { return thread.blocked(); };
             if (row["concurrent"] != Value(true) &&
@@ -209,12 +211,10 @@ private:
     std::function<bool(std::int64_t, std::int64_t)> silent_pairs() {
         Ranks recorded;
         std::set<std::pair<std::int64_t, std::int64_t>> spoke;
-        if (run_.records("run.notes").empty()) // Nothing was lost.
+        if (const auto unpaused = coverage::unpaused(run_); coverage::tables_are_whole(run_))
             for (const Record& binding : run_.records("transport.bindings"))
-                recorded.insert(binding.rank());
-        for (const Record& rank : run_.records("run.ranks"))
-            if (number(rank["paused_seconds"]) > 0)
-                recorded.erase(rank.rank());
+                if (unpaused.contains(binding.rank()))
+                    recorded.insert(binding.rank());
         for (const Record& pair : run_.records("transport.peers"))
             spoke.emplace(pair.rank(), integer(pair["peer"]));
         return [recorded, spoke](std::int64_t from, std::int64_t to) {

@@ -1,4 +1,5 @@
 // Derives the unexpected queue where the library gave no figure, and names the deepest queues.
+#include <mpitap/coverage.hpp>
 #include <mpitap/wording.hpp>
 
 #include <fmt/core.h>
@@ -20,22 +21,22 @@ struct Change {
 /// put a message before the receive that was waiting for it.
 std::map<std::int64_t, std::vector<Change>> changes_of(Run& run) {
     std::map<std::int64_t, Value> hosts;
-    std::set<std::int64_t> paused;
-    for (const Record& rank : run.records("run.ranks")) {
+    for (const Record& rank : run.records("run.ranks"))
         hosts[rank.rank()] = rank["host"];
-        if (number(rank["paused_seconds"]) > 0)
-            paused.insert(rank.rank());
-    }
+    std::set<std::int64_t> keepers;
     std::map<std::int64_t, std::vector<Change>> changes;
     for (const Record& period : run.records("queues.ledger")) {
-        auto& own = changes[period.rank()];
+        auto& own = changes[*keepers.insert(period.rank()).first];
         if (!known(period["peer"]))
             own.push_back({number(period["first_at"]), -integer(period["count"]), period["site"]});
         else if (const auto peer = integer(period["peer"]); hosts[peer] == hosts[period.rank()])
             changes[peer].push_back({number(period["last_at"]), integer(period["count"]), {}});
     }
-    // Their receives are not all on record.
-    std::erase_if(changes, [&](const auto& rank) { return paused.contains(rank.first); });
+    // The others' receives are not all on record.
+    const auto unpaused = coverage::unpaused(run);
+    std::erase_if(changes, [&](const auto& rank) {
+        return !unpaused.contains(rank.first) || !keepers.contains(rank.first);
+    });
     return changes;
 }
 
@@ -60,12 +61,10 @@ Change deepest(std::vector<Change> changes) {
 std::map<std::int64_t, Change> left_waiting(Run& run) {
     constexpr double settled_seconds = 0.5;
     std::map<std::int64_t, double> last_seen;
+    const auto timed = coverage::fully_timed(run);
     for (const Record& rank : run.records("run.ranks"))
-        if (number(rank["paused_seconds"]) == 0)
+        if (timed.contains(rank.rank()))
             last_seen[rank.rank()] = number(rank["last_seen_at"]);
-    for (const Record& setting : run.records("run.parameters"))
-        if (text(setting["name"]) == "module_timing_skip" && !text(setting["value"]).empty())
-            last_seen.erase(setting.rank());
 
     std::map<std::int64_t, Change> waiting;
     for (const Record& thread : run.records("run.threads"))
@@ -75,14 +74,12 @@ std::map<std::int64_t, Change> left_waiting(Run& run) {
             // The receive that it is in has taken nothing.
             waiting[thread.rank()] = {seen->second, text(thread["function"]) == "MPI_Recv" ? 1 : 0,
                                       thread["site"]};
-    if (waiting.empty() || !run.records("run.notes").empty())
+    if (waiting.empty() || !coverage::tables_are_whole(run))
         return {};
     for (const Record& pair : run.records("transport.peers"))
         if (const auto receiver = waiting.find(integer(pair["peer"])); receiver != waiting.end())
             receiver->second.count += integer(pair["messages"]);
-    std::set<std::int64_t> timed;
     for (const Record& calls : run.records("timing.calls")) {
-        timed.insert(calls.rank());
         if (text(calls["function"]) == "MPI_Startall") // Any number of receives.
             waiting.erase(calls.rank());
         else if (const auto receiver = waiting.find(calls.rank());
@@ -90,7 +87,6 @@ std::map<std::int64_t, Change> left_waiting(Run& run) {
                  (text(calls["kind"]) == "receive" || text(calls["kind"]) == "exchange"))
             receiver->second.count -= integer(calls["calls"]);
     }
-    std::erase_if(waiting, [&](const auto& rank) { return !timed.contains(rank.first); });
     return waiting;
 }
 
@@ -138,7 +134,7 @@ public:
 
     std::vector<Section> summarize(Run& run) override {
         const auto depths = run.records("queues.depth");
-        if (depths.empty())
+        if (depths.empty() || !known(run.records("run.ranks").front()["mpi"]))
             return {};
         return {{"Communication",
                  {describe(depths, "unexpected", "Unexpected messages"),

@@ -1,4 +1,5 @@
 // Where the MPI time went: by function, by call site and by rank.
+#include <mpitap/coverage.hpp>
 #include <mpitap/wording.hpp>
 
 #include <fmt/format.h>
@@ -42,11 +43,9 @@ public:
         for (const std::size_t kind = all_calls.at("kind"); const auto& row : all_calls.rows)
             (text(row[kind]) == "setup" ? setup_ : calls_).rows.push_back(row);
         mpi_seconds_ = total(calls_, "seconds");
-        std::map<std::int64_t, double> threads;
-        for (const Record& thread : run.records("run.threads"))
-            ++threads[thread.rank()];
+        const auto threads = coverage::callers(run);
         for (const Record& rank : run.records("run.ranks")) {
-            const double callers = rank["concurrent"] == Value(true) ? threads[rank.rank()] : 1;
+            const double callers = threads.at(rank.rank());
             threaded_ |= callers > 1;
             recorded_seconds_ += recorded_[rank.rank()] =
                 callers * (number(rank["seconds"]) - number(rank["paused_seconds"]));
@@ -193,7 +192,7 @@ std::string headline(const Sheet& ranks) {
     std::map<std::string_view, std::set<std::int64_t>> by_state;
     for (const auto& row : ranks.rows) {
         programs.insert(text(row[ranks.at("program")]));
-        libraries.insert(text(row[ranks.at("mpi")]));
+        libraries.insert(known(row[ranks.at("mpi")]) ? text(row[ranks.at("mpi")]) : "no MPI");
         hosts.insert(text(row[ranks.at("host")]));
         by_state[text(row[ranks.at("state")])].insert(integer(row[0]));
     }
@@ -225,7 +224,7 @@ public:
     std::vector<Section> summarize(Run& run) override {
         std::vector<Section> sections{{headline(*run.table("run.ranks"))}};
         const Sheet* calls = run.table("timing.calls");
-        if (calls == nullptr)
+        if (calls == nullptr || calls->rows.empty())
             return sections;
         const Profile profile(run, *calls, rows_);
         sections.front().sentences = profile.overview();

@@ -38,11 +38,12 @@ void write_row(std::ostream& out, const Sheet::Row& row) {
 
 class Csv final : public Format {
 public:
-    void write_table(std::ostream& out, const Sheet& sheet) override {
+    void write_table(std::ostream& out, const Sheet& sheet, Part part) override {
         Sheet::Row header;
         for (const Field& field : sheet.fields)
             header.emplace_back(std::string_view(field.name));
-        write_row(out, header);
+        if (part.first)
+            write_row(out, header);
         for (const auto& row : sheet.rows)
             write_row(out, row);
     }

@@ -21,22 +21,23 @@ std::string dump(const Json& value) {
 }
 
 /// A row to a line, so that memory does not grow with the table.
-void write_rows(std::ostream& out, const Sheet& sheet) {
-    out << '[';
+void write_rows(std::ostream& out, const Sheet& sheet, Part part = {}) {
+    out << (part.first ? "[" : "");
     for (const auto& row : sheet.rows) {
         Json object = Json::object();
         for (std::size_t i = 0; i < row.size(); ++i)
             object[sheet.fields[i].name] = std::visit(ToJson{}, row[i]);
-        out << (&row == sheet.rows.data() ? "\n" : ",\n") << dump(object);
+        out << (part.first && &row == sheet.rows.data() ? "\n" : ",\n") << dump(object);
     }
-    out << (sheet.rows.empty() ? "]" : "\n]");
+    if (part.last)
+        out << (sheet.rows.empty() ? "]" : "\n]");
 }
 
 class JsonFormat final : public Format {
 public:
-    void write_table(std::ostream& out, const Sheet& sheet) override {
-        write_rows(out, sheet);
-        out << '\n';
+    void write_table(std::ostream& out, const Sheet& sheet, Part part) override {
+        write_rows(out, sheet, part);
+        out << (part.last ? "\n" : "");
     }
 
     void write_report(std::ostream& out, Run& run, const std::vector<Section>& report) override {
@@ -52,7 +53,8 @@ public:
         const auto names = run.table_names();
         for (const auto& name : names) {
             out << (&name == names.data() ? "\n" : ",\n") << dump(name) << ':';
-            write_rows(out, *run.table(name));
+            run.read_in_parts(name,
+                              [&](const Sheet& sheet, Part part) { write_rows(out, sheet, part); });
         }
         out << "\n}}\n";
     }

@@ -1,4 +1,6 @@
 // Aligned columns with scaled units, for a terminal.
+#include "timeline.hpp"
+
 #include <mpitap/wording.hpp>
 
 #include <fmt/format.h>
@@ -73,7 +75,8 @@ void fit(std::vector<std::size_t>& widths, const Sheet& sheet, std::size_t room)
     }
 }
 
-void write_sheet(std::ostream& out, const Sheet& sheet, std::string_view indent, std::size_t room) {
+void write_sheet(std::ostream& out, const Sheet& sheet, std::string_view indent, std::size_t room,
+                 bool with_header = true) {
     std::vector<Cells> lines(1);
     for (const Field& field : sheet.fields)
         lines.front().push_back(wording::printable(field.name));
@@ -88,7 +91,7 @@ void write_sheet(std::ostream& out, const Sheet& sheet, std::string_view indent,
             widths[i] = std::max(widths[i], width_of(cells[i]));
     fit(widths, sheet, room);
 
-    for (const Cells& cells : lines) {
+    for (const Cells& cells : std::span(lines).subspan(with_header ? 0 : 1)) {
         std::string line(indent);
         for (std::size_t i = 0; i < cells.size(); ++i) {
             const std::string cell = shortened(cells[i], widths[i]);
@@ -115,8 +118,13 @@ void write_wrapped(std::ostream& out, const std::string& sentence, std::string i
 
 class TextFormat final : public Format {
 public:
-    void write_table(std::ostream& out, const Sheet& sheet) override {
-        write_sheet(out, sheet, "", std::numeric_limits<std::size_t>::max());
+    void write_table(std::ostream& out, const Sheet& sheet, Part part) override {
+        write_sheet(out, sheet, "", std::numeric_limits<std::size_t>::max(), part.first);
+    }
+
+    void write_trace(Destination& destination, Run& run,
+                     const trace::Selection& selection) override {
+        text_format::write_timeline(destination.stream(), *run.trace(), selection);
     }
 
     void write_report(std::ostream& out, Run& /*run*/,

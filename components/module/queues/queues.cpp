@@ -64,6 +64,27 @@ constexpr Table share_table{.name = "queues.peers",
                             .help = "The queues by communicator and sender",
                             .columns = share_columns};
 
+/// Puts a queue's samples into the event log, when they change.
+class Curve {
+public:
+    Curve(Host& host, std::string_view name)
+        : note_{.name = name, .help = "A sample of the queue", .columns = columns},
+          notes_(host, note_, NoteShape::level) {}
+
+    void see(std::int64_t depth) {
+        if (std::exchange(last_, depth) != depth)
+            notes_.add(depth);
+    }
+
+private:
+    static constexpr std::array columns{
+        Column{"depth", Cell::int64, Rule::max, "", "What it held"}};
+
+    Table note_;
+    Notes notes_;
+    std::int64_t last_ = unknown;
+};
+
 constexpr std::array tables{&depth_table, &share_table, &ledger_table};
 
 constexpr std::array parameters{Parameter{
@@ -175,6 +196,7 @@ private:
         if (depth) {
             unexpected_.basis = library_->counts_everything() ? Basis::measured : Basis::derived;
             unexpected_.see(*depth, site, at);
+            unexpected_curve_.see(*depth);
         }
         return depth;
     }
@@ -186,6 +208,7 @@ private:
         if (!sampled)
             return;
         posted_.sample(post.depth);
+        posted_curve_.see(post.depth);
         if (countable_ && !library_->confirm_count(post)) {
             countable_ = false;
             unexpected_ = {Queue::unexpected};
@@ -213,6 +236,7 @@ private:
     bool countable_ = false;
     Depth& posted_;
     Depth& unexpected_;
+    Curve posted_curve_{host_, "queues.posted"}, unexpected_curve_{host_, "queues.unexpected"};
     std::map<std::tuple<Queue, Label, std::int32_t>, Share*> shares_;
 };
 

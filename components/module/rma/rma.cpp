@@ -1,24 +1,14 @@
 // One-sided communication: accesses, epochs and windows.
-#include <mpitap/lookup.hpp>
-#include <mpitap/module.hpp>
+#include "observers.hpp"
 
 #include <deque>
 #include <map>
 #include <mutex>
 
+namespace mpitap::rma {
 namespace {
 
-using namespace mpitap;
 using Step = Synchronize::Step;
-
-struct Accesses {
-    Label window{};
-    std::int32_t target = 0;
-    Text function{};
-    std::int64_t calls = 0;
-    std::int64_t bytes = 0;
-    SizeHistogram sizes{};
-};
 
 constexpr std::array access_columns{
     MPITAP_COLUMN(Accesses, window, key, "", "Its name, or where it was made"),
@@ -144,6 +134,8 @@ EpochKind kind_of(Step step) {
     return kinds.at(static_cast<std::size_t>(step));
 }
 
+} // namespace
+
 class Rma final : public Module {
 public:
     explicit Rma(const Context& context) : host_(*context.host) {}
@@ -153,45 +145,15 @@ public:
 
     void watch(Site& site) override {
         if (site.kind == Kind::rma || site.function.starts_with("MPI_Win_"))
-            site.observe(observers_.emplace_back(*this, site));
+            site.observe(observers_.emplace_back(*this, site.id, host_.text(site.function)));
     }
 
-private:
-    class Observer {
-    public:
-        Observer(Rma& module, const Site& site)
-            : module_(module), site_(site.id), function_(module.host_.text(site.function)) {}
-
-        void on(const Access& access) {
-            Accesses* row = rows_.find_again(key_of(access.window->label, access.target));
-            if (row == nullptr) [[unlikely]]
-                return meet(access.window->label, access.target,
-                            access.bytes_sent + access.bytes_received);
-            count(*row, access.bytes_sent + access.bytes_received);
-        }
-        void on(const Synchronize& event) { module_.synchronize(event); }
-        void on(const Expose& event) { module_.expose(event, site_); }
-
-    private:
-        static void count(Accesses& row, std::int64_t bytes) {
-            std::atomic_ref(row.calls).store(row.calls + 1, std::memory_order_relaxed);
-            row.bytes += bytes;
-            row.sizes.add(bytes);
-        }
-
-        [[gnu::noinline]] void meet(Label window, std::int32_t target, std::int64_t bytes) {
-            Accesses& row =
-                module_.host_.add_row(targets_table, Accesses{window, target, function_});
-            const std::scoped_lock lock(module_.mutex_);
-            module_.windows_[window].targets[target].rows.push_back(&row);
-            count(rows_.add(key_of(window, target), row), bytes);
-        }
-
-        Lookup<Accesses> rows_;
-        Rma& module_;
-        SiteId site_;
-        Text function_;
-    };
+    Accesses& add_target(Label window, std::int32_t target, Text function) {
+        Accesses& row = host_.add_row(targets_table, Accesses{window, target, function});
+        const std::scoped_lock lock(mutex_);
+        windows_[window].targets[target].rows.push_back(&row);
+        return row;
+    }
 
     void synchronize(const Synchronize& event) {
         const std::scoped_lock lock(mutex_);
@@ -246,6 +208,7 @@ private:
             std::max(window.exposure->bytes, instances_[event.window].exposed += event.bytes);
     }
 
+private:
     Host& host_;
     std::deque<Observer> observers_;
     std::mutex mutex_; ///< Guards the windows: any thread may close an epoch.
@@ -253,9 +216,21 @@ private:
     std::map<const Communicator*, Instance> instances_; ///< Bounded, as the addresses are reused.
 };
 
-} // namespace
+void Observer::on(const Synchronize& event) {
+    module_.synchronize(event);
+}
+
+void Observer::on(const Expose& event) {
+    module_.expose(event, site_);
+}
+
+[[gnu::noinline]] void Observer::meet(Label window, std::int32_t target, std::int64_t bytes) {
+    count(rows_.add(key_of(window, target), module_.add_target(window, target, function_)), bytes);
+}
+
+} // namespace mpitap::rma
 
 MPITAP_COMPONENT(module, rma){.version = MPITAP_VERSION,
                               .description = "One-sided accesses, epochs and windows",
-                              .tables = tables,
-                              .create = mpitap::create<Rma>};
+                              .tables = mpitap::rma::tables,
+                              .create = mpitap::create<mpitap::rma::Rma>};

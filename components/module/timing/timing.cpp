@@ -1,42 +1,10 @@
 // Calls, time and bytes for each function and call site.
-#include <mpitap/module.hpp>
+#include "observers.hpp"
 
 namespace {
 
 using namespace mpitap;
-
-struct Calls {
-    void on(const Leave& call) {
-        bytes_sent += call.bytes_sent;
-        bytes_received += call.bytes_received;
-        if (call.ticks < min_seconds.ticks || call.ticks > max_seconds.ticks) [[unlikely]]
-            add_extreme(std::max<std::int64_t>(call.ticks, 0));
-        else
-            add(call.ticks);
-    }
-
-    void add(std::int64_t ticks) {
-        seconds.ticks += ticks;
-        histogram.add(ticks);
-    }
-
-    [[gnu::noinline]] void add_extreme(std::int64_t ticks) {
-        if (min_seconds.ticks == unknown || ticks < min_seconds.ticks)
-            min_seconds.ticks = ticks;
-        max_seconds.ticks = std::max(max_seconds.ticks, ticks);
-        add(ticks);
-    }
-
-    SiteId site{};
-    Kind kind{};
-    std::int64_t calls = 0;
-    CallTime seconds{};
-    Duration min_seconds{unknown};
-    Duration max_seconds{unknown};
-    std::int64_t bytes_sent = 0;
-    std::int64_t bytes_received = 0;
-    TimeHistogram histogram{};
-};
+using timing::Calls;
 
 constexpr Column site_column = MPITAP_COLUMN(Calls, site, key, "", "Where it was called");
 constexpr std::array columns{

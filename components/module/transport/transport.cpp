@@ -1,27 +1,12 @@
 // Who sends how much to whom, and by which path.
+#include "observers.hpp"
 #include "placement.hpp"
-
-#include <mpitap/lookup.hpp>
+#include "single_copy.hpp"
 
 #include <deque>
 
 namespace mpitap::transport {
 namespace {
-
-struct Peer {
-    std::int64_t messages = 0;
-    std::int64_t bytes = 0;
-    std::int64_t rendezvous = unknown;
-    std::int64_t eager_limit = unknown;
-    std::int32_t peer = 0;
-    Text path{};
-    Text locality{}; ///< Filled in by the transport analysis.
-    Basis basis{};
-    Basis protocol_basis{};
-    bool synchronous_is_rendezvous = false;
-    std::uint8_t tries_left = 8; ///< To learn the route, which not every send shows.
-    SizeHistogram sizes{};
-};
 
 constexpr std::array peer_columns{
     MPITAP_COLUMN(Peer, peer, key, "", "The rank sent to; -3 is a process of another job"),
@@ -39,14 +24,6 @@ constexpr std::array peer_columns{
 constexpr Table peers_table{
     .name = "transport.peers", .help = "Point-to-point traffic, as sent", .columns = peer_columns};
 
-struct Volume {
-    Label communicator{};
-    Text function{};
-    std::int64_t calls = 0;
-    std::int64_t bytes_sent = 0;
-    std::int64_t bytes_received = 0;
-};
-
 constexpr std::array volume_columns{
     MPITAP_COLUMN(Volume, communicator, key, "", "Its name, or where it was made"),
     MPITAP_COLUMN(Volume, function, key, "", "The MPI function"),
@@ -60,79 +37,18 @@ constexpr Table collectives_table{.name = "transport.collectives",
 
 constexpr std::array tables{&peers_table, &collectives_table, &bindings_table, &cpus_table};
 
-/// One thread's sends, from whichever site.
-class Sender {
-public:
-    Sender(Host& host, Library& library) : host_(host), library_(library) {}
-
-    void on(const Send& send) {
-        const Message& message = send.message;
-        Peer* row = peers_.find_again(static_cast<std::uint32_t>(message.peer));
-        if (row == nullptr || row->tries_left != 0) [[unlikely]]
-            return meet(row, message.communicator, message.peer, message.bytes, send.synchronous);
-        count(*row, message.bytes, send.synchronous);
-    }
-
-private:
-    static void count(Peer& row, std::int64_t bytes, bool synchronous) {
-        ++row.messages;
-        row.bytes += bytes;
-        row.sizes.add(bytes);
-        if ((bytes > row.eager_limit || (synchronous && row.synchronous_is_rendezvous)) &&
-            row.rendezvous != unknown)
-            ++row.rendezvous;
-    }
-
-    [[gnu::noinline]] void meet(Peer* known, const Communicator* communicator, std::int32_t peer,
-                                std::int64_t bytes, bool synchronous) {
-        Peer& row = known != nullptr ? *known
-                                     : peers_.add(static_cast<std::uint32_t>(peer),
-                                                  host_.add_row(peers_table, Peer{.peer = peer}));
-        const Route route = library_.route({communicator, peer, any_tag, bytes});
-        row.tries_left = route.basis == Basis::measured ? 0 : row.tries_left - 1;
-        if (route.basis > row.basis) {
-            row.path = host_.text(route.path);
-            row.basis = route.basis;
-        }
-        if (route.eager_limit != unknown) {
-            row.eager_limit = route.eager_limit;
-            row.rendezvous = std::max<std::int64_t>(row.rendezvous, 0);
-            row.protocol_basis = Basis::derived;
-            row.synchronous_is_rendezvous = route.synchronous_is_rendezvous;
-        }
-        count(row, bytes, synchronous);
-    }
-
-    Lookup<Peer> peers_;
-    Host& host_;
-    Library& library_;
+struct Rendezvous {
+    std::int64_t bytes;
+    std::int32_t peer;
 };
 
-/// One site's collective operations.
-class Collector {
-public:
-    Collector(Host& host, Text function) : host_(host), function_(function) {}
-
-    void on(const Collective& operation) {
-        const Label label = operation.communicator->label;
-        Volume* row = volumes_.find_again(key_of(label, 0));
-        if (row == nullptr) [[unlikely]]
-            row = &meet(label);
-        ++row->calls;
-        row->bytes_sent += operation.bytes_sent;
-        row->bytes_received += operation.bytes_received;
-    }
-
-private:
-    [[gnu::noinline]] Volume& meet(Label label) {
-        return volumes_.add(key_of(label, 0),
-                            host_.add_row(collectives_table, Volume{label, function_}));
-    }
-
-    Lookup<Volume> volumes_;
-    Host& host_;
-    Text function_;
+constexpr std::array rendezvous_columns{
+    MPITAP_COLUMN(Rendezvous, peer, key, "", "The rank sent to"),
+    MPITAP_COLUMN(Rendezvous, bytes, sum, "bytes", "The message's size"),
 };
+constexpr Table rendezvous_note{.name = "transport.rendezvous",
+                                .help = "The send before needs a handshake",
+                                .columns = rendezvous_columns};
 
 class Transport final : public Module {
 public:
@@ -147,8 +63,10 @@ public:
     }
 
     void after_start(const Job& /*job*/) override {
-        if (!std::exchange(placed_, true))
-            record_placement(host_);
+        if (std::exchange(placed_, true))
+            return;
+        record_placement(host_);
+        note_single_copies(host_);
     }
 
     void watch(Site& site) override {
@@ -157,12 +75,13 @@ public:
         if (site.kind == Kind::collective || library_ == nullptr)
             return;
         while (senders_.size() <= site.thread)
-            senders_.emplace_back(host_, *library_);
+            senders_.emplace_back(host_, *library_, rendezvous_);
         site.observe(senders_[site.thread]);
     }
 
 private:
     Host& host_;
+    Notes rendezvous_{host_, rendezvous_note};
     Library* library_ = nullptr;
     bool placed_ = false;
     std::deque<Sender> senders_;
@@ -170,6 +89,37 @@ private:
 };
 
 } // namespace
+
+[[gnu::noinline]] void Sender::meet(Peer* known, const Communicator* communicator,
+                                    std::int32_t peer, std::int64_t bytes, bool synchronous) {
+    Peer& row = known != nullptr ? *known
+                                 : peers_.add(static_cast<std::uint32_t>(peer),
+                                              host_.add_row(peers_table, Peer{.peer = peer}));
+    const Route route = library_.route({communicator, peer, any_tag, bytes});
+    row.tries_left = route.basis == Basis::measured ? 0 : row.tries_left - 1;
+    if (route.basis > row.basis) {
+        row.path = host_.text(route.path);
+        row.basis = route.basis;
+    }
+    if (route.eager_limit != unknown) {
+        row.eager_limit = route.eager_limit;
+        row.rendezvous = std::max<std::int64_t>(row.rendezvous, 0);
+        row.protocol_basis = Basis::derived;
+        row.synchronous_is_rendezvous = route.synchronous_is_rendezvous;
+    }
+    count(row, bytes, synchronous);
+}
+
+[[gnu::noinline]] void Sender::count_rendezvous(Peer& row, std::int64_t bytes) {
+    ++row.rendezvous;
+    rendezvous_.add(Rendezvous{bytes, row.peer});
+}
+
+[[gnu::noinline]] Volume& Collector::meet(Label label) {
+    return volumes_.add(key_of(label, 0),
+                        host_.add_row(collectives_table, Volume{label, function_}));
+}
+
 } // namespace mpitap::transport
 
 MPITAP_COMPONENT(module, transport){.version = MPITAP_VERSION,

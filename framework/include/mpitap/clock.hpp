@@ -6,6 +6,17 @@
 
 namespace mpitap {
 
+/// Reads the selected clock, as cheaply as it can be read.
+struct Ticker {
+    [[gnu::always_inline]] std::int64_t operator()() const {
+        if (read == nullptr) [[likely]]
+            return static_cast<std::int64_t>(__builtin_ia32_rdtsc());
+        return read();
+    }
+
+    std::int64_t (*read)() noexcept = nullptr; ///< Null for the time-stamp counter.
+};
+
 class Clock : public Component {
 public:
     using Read = std::int64_t (*)() noexcept;

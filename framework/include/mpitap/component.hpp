@@ -8,12 +8,12 @@
 #include <memory>
 
 /// The release that these headers belong to.
-#define MPITAP_VERSION "0.1.0"
+#define MPITAP_VERSION "0.2.0"
 
 namespace mpitap {
 
 /// Changes whenever the installed headers change in a way that needs plugins rebuilt.
-inline constexpr std::uint32_t component_abi = 1;
+inline constexpr std::uint32_t component_abi = 2;
 
 class Host;
 
@@ -35,6 +35,8 @@ struct Descriptor {
     std::string_view description{};
     /// Higher comes first. Users change it with `<framework>_<name>_priority`.
     int priority = 50;
+    /// Runs only when it is named: `all` leaves it out.
+    bool opt_in = false;
     std::span<const Parameter> parameters{};
     std::span<const Table* const> tables{};
     /// Why the component cannot work on this machine; empty if it can.

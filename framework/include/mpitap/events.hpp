@@ -23,6 +23,8 @@ struct Communicator {
     std::int32_t first = 0;    ///< World ranks are `first + rank * stride`, unless `ranks` is set.
     std::int32_t stride = 0;
     const std::int32_t* ranks = nullptr;
+    std::int32_t members = 0; ///< Of both its groups.
+    bool is_world = false;    ///< MPI_COMM_WORLD itself.
 
     /// For a rank from 0 to `size - 1`.
     std::int32_t world_rank(std::int32_t rank) const {
@@ -85,6 +87,47 @@ struct Collective {
     std::int64_t bytes_received;
 };
 
+/// This rank took part in something that every member must do: a collective operation, a fence, or
+/// making a communicator or a window from this one.
+struct Meet {
+    const Communicator* communicator;
+    std::int64_t number; ///< The same on every member. Negative for a persistent operation.
+    std::int64_t bytes_sent;
+    std::int64_t bytes_received;
+};
+
+/// A request was started, just after its Send or Meet if it has one. A matched probe counts as
+/// starting a receive.
+struct Begin {
+    enum class Role : std::uint8_t { receive, partitioned_receive, send, partitioned_send, other };
+    std::int64_t request; ///< Never zero, and never used again in this process.
+    Role role;
+    // For a receive, as in Post.
+    const Communicator* communicator;
+    std::int32_t peer;
+    std::int32_t tag;
+};
+
+/// A request for which there was a Begin has ended in this call.
+struct End {
+    std::int64_t request;
+    /// For a receive, the sender; any_peer if the library did not say; no_peer if it was cancelled.
+    /// For any other request, unknown32.
+    std::int32_t peer;
+    std::int32_t tag;
+    std::int64_t bytes;
+};
+
+/// A probe found a message.
+struct Found {
+    Message message;
+};
+
+/// From now on, messages on the communicator may overtake each other.
+struct Overtaking {
+    const Communicator* communicator;
+};
+
 /// A put, get, accumulate or atomic operation was issued. Never for MPI_PROC_NULL.
 struct Access {
     const Communicator* window;
@@ -133,8 +176,8 @@ struct EventList {
         return before;
     }();
 };
-using Events =
-    EventList<Leave, Send, Access, Collective, Post, Receive, Arrival, Synchronize, Enter, Expose>;
+using Events = EventList<Leave, Send, Begin, End, Access, Collective, Meet, Post, Receive, Found,
+                         Arrival, Synchronize, Enter, Expose, Overtaking>;
 
 namespace detail {
 
@@ -152,6 +195,11 @@ inline auto fields(const Collective& e) { return std::tuple(e.communicator, e.by
 inline auto fields(const Access& e) { return std::tuple(e.window, e.target, e.bytes_sent, e.bytes_received); }
 inline auto fields(const Synchronize& e) { return std::tuple(e.window, e.step, e.opens_epoch, e.target, e.ticks); }
 inline auto fields(const Expose& e) { return std::tuple(e.window, e.bytes, e.created); }
+inline auto fields(const Meet& e) { return std::tuple(e.communicator, e.number, e.bytes_sent, e.bytes_received); }
+inline auto fields(const Begin& e) { return std::tuple(e.request, e.role, e.communicator, e.peer, e.tag); }
+inline auto fields(const End& e) { return std::tuple(e.request, e.peer, e.tag, e.bytes); }
+inline auto fields(const Found& e) { return fields(e.message); }
+inline auto fields(const Overtaking& e) { return std::tuple(e.communicator); }
 // clang-format on
 
 /// An event travels to its observer with each field in a register: stores are what the hot path

@@ -1,10 +1,12 @@
 /// @file
-/// What can be learned from inside the MPI library, free of MPI's types. None of it communicates.
+/// What can be learned from inside the MPI library, free of MPI's types.
 #pragma once
 
 #include <mpitap/events.hpp>
 
+#include <chrono>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -23,6 +25,33 @@ struct Route {
     Basis basis = Basis::unavailable;   ///< If so, the path is empty.
     std::int64_t eager_limit = unknown; ///< The largest message that goes without a handshake.
     bool synchronous_is_rendezvous = false;
+};
+
+/// One ping-pong, in each side's own ticks. A row of clocksync.samples starts with it.
+struct Exchanged {
+    std::int32_t peer;
+    std::int64_t sent;
+    std::int64_t peer_time;
+    std::int64_t returned;
+};
+
+/// One rank for each clock, in a binomial tree on a communicator of its own.
+class ClockTree {
+public:
+    using ReadClock = std::function<std::int64_t()>;
+
+    virtual ~ClockTree() = default;
+
+    /// Every rank calls it with the same `occasion`. Each in the tree measures itself against its
+    /// parent, and then serves its children. The root's `plan` is handed down to all of those.
+    /// Gives the quickest of `exchanges`; nothing on the root, outside the tree, or once a partner
+    /// has not answered within `patience`.
+    virtual std::optional<Exchanged> measure(std::int64_t occasion, const ReadClock& clock,
+                                             int exchanges, std::chrono::nanoseconds patience,
+                                             std::int64_t& plan) = 0;
+
+    /// Whether some partner did not answer, so that this rank has stopped asking it.
+    virtual bool gave_up() const = 0;
 };
 
 /// Call it from Module's members and from observers. One thread at a time may count.
@@ -55,6 +84,10 @@ public:
 
     /// From the Send of `message`.
     virtual Route route(const Message& message) = 0;
+
+    /// The one service that communicates, and so must be called by every rank of the world, after
+    /// MPI_Init. Ranks with equal `clock` share one. Null if the program uses only sessions.
+    virtual std::unique_ptr<ClockTree> join_clock_tree(std::string_view clock) = 0;
 };
 
 } // namespace mpitap

@@ -8,11 +8,14 @@
 /// A module that throws is switched off, and the run says so.
 #pragma once
 
-#include <mpitap/component.hpp>
+#include <mpitap/host.hpp>
 #include <mpitap/library.hpp>
 
 #include <atomic>
 #include <initializer_list>
+#include <typeinfo>
+
+struct mpitap_probe;
 
 namespace mpitap {
 
@@ -38,6 +41,11 @@ public:
     constexpr Kinds(std::initializer_list<Kind> kinds = {}) {
         for (const Kind kind : kinds)
             add(kind);
+    }
+    static constexpr Kinds all() {
+        Kinds every;
+        every.bits_ = ~0U;
+        return every;
     }
     constexpr void add(Kind kind) { bits_ |= 1U << static_cast<unsigned>(kind); }
     constexpr bool has(Kind kind) const { return (bits_ >> static_cast<unsigned>(kind) & 1) != 0; }
@@ -79,7 +87,7 @@ public:
 
 private:
     virtual void subscribe(std::size_t event, detail::Handler handler, void* observer,
-                           const Gates& gates) = 0;
+                           const std::type_info& type, const Gates& gates) = 0;
 
     template <class Event, class Observer>
     void subscribe_to(Observer& observer, const Gates& gates) {
@@ -87,36 +95,14 @@ private:
             subscribe(Events::index<Event>,
                       reinterpret_cast<detail::Handler>(
                           &detail::Packed<Event>::template receive<Observer>),
-                      &observer, gates);
+                      &observer, typeid(Observer), gates);
     }
 };
 
-/// The observed process, as a module sees it. Any thread may call it.
-class Host {
-public:
-    virtual ~Host() = default;
-
-    /// Adds a row to one of the module's tables. It is part of the run from now on, whatever
-    /// becomes of the process, and it never moves.
-    template <class Row>
-    Row& add_row(const Table& table, const Row& initial) {
-        static_assert(std::is_trivially_copyable_v<Row> && alignof(Row) <= 8);
-        return *static_cast<Row*>(append(table, &initial, sizeof initial));
-    }
-
-    virtual Text text(std::string_view text) = 0;
-
-    /// Says once for the job, on stderr and in its reports, that something is missing.
-    virtual void warn(const std::string& sentence) = 0;
-
-    /// Once MPI is starting: true for one rank on each host, so that only it does `task`.
-    virtual bool first_on_host(std::string_view task) = 0;
-
-    virtual std::int64_t now() const = 0; ///< In ticks.
-
-private:
-    virtual void* append(const Table& table, const void* row, std::size_t size) = 0;
-};
+/// A module in the tree may name its hottest observers so, as `mpitap::NAME::Observers` in its
+/// observers.hpp. --enable-mca-direct then inlines them into the wrappers.
+template <class... Observer>
+using ObserverList = std::tuple<Observer*...>;
 
 /// The MPI job, once it has started.
 struct Job {
@@ -140,6 +126,13 @@ public:
     virtual void after_start(const Job& /*job*/) {}
     /// Not reached by a job that dies, so nothing may depend on it being recorded here.
     virtual void before_end() {}
+
+    /// On the thread that called MPI_Pcontrol. No site of a paused call is shown to a module.
+    virtual void set_paused(bool /*paused*/) {}
+    /// On a thread that is ending. Another may then get its number.
+    virtual void end_thread() {}
+    /// A binary with probes (mpitap/probe.h) is being loaded. Those that get no hooks stay off.
+    virtual void offer_probes(mpitap_probe* /*first*/, mpitap_probe* /*end*/) {}
 };
 
 } // namespace mpitap

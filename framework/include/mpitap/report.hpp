@@ -4,11 +4,18 @@
 
 #include <mpitap/component.hpp>
 
+#include <filesystem>
+#include <functional>
 #include <iosfwd>
 #include <optional>
 #include <stdexcept>
 
 namespace mpitap {
+
+namespace trace {
+class Trace;
+struct Selection;
+} // namespace trace
 
 /// The first alternative is "unknown". Text is owned by the Run.
 using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string_view>;
@@ -54,6 +61,18 @@ struct Sheet {
     std::string help{};
     std::vector<Field> fields{};
     std::vector<Row> rows{};
+    /// If set, is shown the rows that add() has gathered now and then, and they are dropped.
+    std::function<void(const Sheet&)> spill{};
+
+    /// For a table that may be longer than memory.
+    void add(Row row) {
+        constexpr std::size_t rows_in_part = 4096;
+        if (spill && rows.size() == rows_in_part) {
+            spill(*this);
+            rows.clear();
+        }
+        rows.push_back(std::move(row));
+    }
 
     std::optional<std::size_t> find(std::string_view field) const {
         for (std::size_t i = 0; i < fields.size(); ++i)
@@ -82,6 +101,12 @@ private:
     const Sheet::Row* row_;
 };
 
+/// Which of a table's rows a Sheet holds.
+struct Part {
+    bool first = true;
+    bool last = true;
+};
+
 class Run {
 public:
     virtual ~Run() = default;
@@ -90,6 +115,13 @@ public:
 
     /// Null if the run has no such table.
     virtual const Sheet* table(std::string_view name) = 0;
+
+    /// Shows `visit` the table whole or, if it is long, in parts. False if there is no such table.
+    virtual bool read_in_parts(std::string_view name,
+                               const std::function<void(const Sheet&, Part)>& visit) = 0;
+
+    /// Null if the run has no event log.
+    virtual trace::Trace* trace() = 0;
 
     /// None if the run has no such table.
     std::vector<Record> records(std::string_view name) {
@@ -116,6 +148,9 @@ struct Section {
 
 class Analysis : public Component {
 public:
+    /// If not, the run has none of its tables or sections.
+    virtual bool applies_to(Run& /*run*/) { return true; }
+
     /// Fills in the rows of one of the tables in the descriptor. `rank` is a column like any other.
     virtual void derive(Run& /*run*/, Sheet& /*sheet*/) {}
 
@@ -126,10 +161,37 @@ public:
     virtual std::vector<Section> summarize(Run& run) = 0;
 };
 
+/// Where the user wants a trace. A format asks for one of these, once.
+class Destination {
+public:
+    virtual ~Destination() = default;
+
+    virtual std::ostream& stream() = 0;
+    virtual std::ostream& binary_stream() = 0;
+    /// Exists, and is empty.
+    virtual std::filesystem::path directory() = 0;
+};
+
+/// What a format cannot write, it refuses as bad usage.
 class Format : public Component {
 public:
-    virtual void write_table(std::ostream& out, const Sheet& sheet) = 0;
-    virtual void write_report(std::ostream& out, Run& run, const std::vector<Section>& report) = 0;
+    virtual void write_table(std::ostream& /*out*/, const Sheet& /*sheet*/, Part /*part*/) {
+        refuse("export");
+    }
+    virtual void write_report(std::ostream& /*out*/, Run& /*run*/,
+                              const std::vector<Section>& /*report*/) {
+        refuse("export");
+    }
+    /// For a run that has a trace.
+    virtual void write_trace(Destination& /*destination*/, Run& /*run*/,
+                             const trace::Selection& /*selection*/) {
+        refuse("report");
+    }
+
+private:
+    static void refuse(const std::string& command) {
+        throw std::invalid_argument("this format is only for 'mpitap " + command + "'");
+    }
 };
 
 } // namespace mpitap

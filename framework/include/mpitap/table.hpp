@@ -116,6 +116,7 @@ enum class Cell : char {
     instant = 'n',
     mean = 'm',
     numbers = 'u',
+    printed = 'p', ///< See mpitap/printed.hpp.
     size_histogram = 'S',
     time_histogram = 'T',
 };

@@ -37,6 +37,7 @@ public:
     /// Tells the modules that the call is over, and hands `result` back.
     template <class Result>
     MPITAP_INLINE Result finish(Result result) {
+        now.seconds.ticks += ticks;
         site.emit(Leave{ticks, bytes_sent, bytes_received, now.entered_at.ticks});
         return result;
     }
@@ -46,7 +47,29 @@ public:
 
     MPITAP_INLINE void track(MPI_Request request, const Pending& pending) {
         if (!abi::is_placeholder(request))
-            requests.add(bits_of(request), site, pending);
+            announce(requests.add(bits_of(request), site, pending), role_of(pending.operation));
+    }
+
+    /// Tells the modules of a request that this call has started. A receive's is told by
+    /// announce_receive().
+    MPITAP_INLINE void announce(Request* request, Begin::Role role) {
+        if (site.wants<Begin>() && request != nullptr)
+            site.emit(Begin{number(*request), role, nullptr, unknown32, unknown32});
+    }
+
+    MPITAP_INLINE void announce_receive(Request* request, Comm& comm, int rank, int tag,
+                                        Begin::Role role = Begin::Role::receive) {
+        if (request == nullptr)
+            return;
+        request->comm = &comm;
+        site.emit(Begin{number(*request), role, &comm, comm.peer(rank),
+                        tag != MPI_ANY_TAG ? tag : any_tag});
+    }
+
+    /// Counts an operation that every member of `comm` takes part in, which has returned.
+    MPITAP_INLINE void meet(const Comm& comm, std::int64_t sent = 0, std::int64_t received = 0) {
+        comm.row->site = site.id;
+        site.emit(Meet{&comm, ++comm.row->collectives, sent, received});
     }
 
     /// Copies the handles to where `hang` sees them. Null if none of them can have a record.
@@ -88,6 +111,10 @@ private:
     private:
         runtime::CurrentCall& now_;
     };
+
+    MPITAP_INLINE static std::int64_t number(Request& request) {
+        return request.number = ++runtime::Thread::current->last_request;
+    }
 
     [[gnu::noinline, gnu::cold]] static bool make_room(runtime::Thread& thread,
                                                        std::size_t size) noexcept {

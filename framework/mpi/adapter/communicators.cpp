@@ -73,13 +73,14 @@ public:
               const std::string& kinship, Labels::Made label) {
         Comm& comm = blank();
         const Group& peers = members.remote != nullptr ? *members.remote : *members.local;
-        static_cast<Communicator&>(comm) = {identity(members, parent, kinship),
-                                            label.id,
-                                            peers.size,
-                                            peers.first,
-                                            peers.stride,
-                                            peers.irregular.empty() ? nullptr
-                                                                    : peers.irregular.data()};
+        static_cast<Communicator&>(comm) = {
+            identity(members, parent, kinship),
+            label.id,
+            peers.size,
+            peers.first,
+            peers.stride,
+            peers.irregular.empty() ? nullptr : peers.irregular.data(),
+            members.local->size + (members.remote != nullptr ? peers.size : 0)};
         comm.proof_of_life = -1;
         comm.own_rank = members.own_rank;
         comm.local = members.local;
@@ -201,8 +202,10 @@ Neighbors find_neighbors(const Comm& comm, MPI_Comm handle) {
 } // namespace
 
 void add_predefined(const Job& job) {
-    mark_in_use(add_named(by_handle, bits_of(MPI_COMM_WORLD),
-                          {&Group::regular(0, job.size, 1), nullptr, job.rank}, "MPI_COMM_WORLD"));
+    Comm& world = add_named(by_handle, bits_of(MPI_COMM_WORLD),
+                            {&Group::regular(0, job.size, 1), nullptr, job.rank}, "MPI_COMM_WORLD");
+    world.is_world = true;
+    mark_in_use(world);
     mark_in_use(add_named(by_handle, bits_of(MPI_COMM_SELF),
                           {&Group::regular(job.rank, 1, 0), nullptr, 0}, "MPI_COMM_SELF"));
 }

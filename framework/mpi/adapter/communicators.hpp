@@ -36,11 +36,6 @@ struct Comm : Communicator {
             return world_rank(rank);
         return rank == MPI_PROC_NULL ? no_peer : rank == MPI_ANY_SOURCE ? any_peer : outside_peer;
     }
-    /// Counts a collective operation that has returned.
-    void count_collective(SiteId site) const {
-        row->site = site;
-        ++row->collectives;
-    }
     bool is_inter() const { return remote != nullptr; }
 
     std::atomic<std::int64_t> handle = 0;

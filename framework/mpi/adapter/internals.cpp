@@ -1,5 +1,6 @@
 #include "framework/mpi/adapter/internals.hpp"
 
+#include "framework/mpi/adapter/clock_tree.hpp"
 #include "framework/mpi/adapter/requests.hpp"
 
 #include <sys/syscall.h>
@@ -17,6 +18,10 @@ void Internals::count_posted(const Visit& visit) {
     for (const auto& [source, count] : counts)
         if (const Comm* comm = communicators::by_handle.find(source.first))
             visit({comm->label, comm->peer(source.second), count});
+}
+
+std::unique_ptr<ClockTree> Internals::join_clock_tree(std::string_view clock) {
+    return mpi::join_clock_tree(clock);
 }
 
 bool read_safely(const void* from, void* into, std::size_t size) {

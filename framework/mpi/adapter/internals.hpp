@@ -14,6 +14,7 @@ public:
     virtual void started(const Job& job) = 0;
 
     void count_posted(const Visit& visit) final;
+    std::unique_ptr<ClockTree> join_clock_tree(std::string_view clock) final;
 };
 
 Internals& internals();

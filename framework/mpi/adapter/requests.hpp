@@ -33,6 +33,15 @@ constexpr bool is_posted(Operation operation) {
     return operation <= Operation::exchange;
 }
 
+constexpr Begin::Role role_of(Operation operation) {
+    using enum Begin::Role;
+    if (operation <= Operation::partitioned_receive)
+        return operation == Operation::partitioned_receive ? partitioned_receive : receive;
+    if (operation >= Operation::send && operation <= Operation::partitioned_send)
+        return operation == Operation::partitioned_send ? partitioned_send : send;
+    return other;
+}
+
 /// What every request needs fills the first cache line.
 struct Request {
     std::int64_t handle;
@@ -49,9 +58,11 @@ struct Request {
     bool unused; ///< Lets the three before it be set by one store.
 
     std::uint64_t serial; ///< Only under MPI_THREAD_MULTIPLE.
+    std::int64_t number;  ///< As in Begin, if its origin wants that; zero if it has none.
     // What a persistent request moves each time.
     std::int64_t bytes_sent;
     std::int64_t bytes_received;
+    std::int64_t meeting; ///< For a persistent collective operation, its latest Meet::number.
 };
 
 /// What the program asked for, without the bookkeeping.
@@ -80,14 +91,16 @@ public:
 
     void allow_concurrent_use() { concurrent_ = true; }
 
-    [[gnu::always_inline]] void add(std::int64_t handle, runtime::CallSite& origin,
-                                    const Pending& pending) {
-        add(handle, origin, pending, [](Request&) {});
+    [[gnu::always_inline]] Request* add(std::int64_t handle, runtime::CallSite& origin,
+                                        const Pending& pending) {
+        return add(handle, origin, pending, [](Request&) {});
     }
 
-    /// `adjust` may change the new record, which is active and not persistent.
-    [[gnu::always_inline]] void add(std::int64_t handle, runtime::CallSite& origin,
-                                    const Pending& pending, auto adjust) {
+    /// `adjust` may change the new record, which is active and not persistent. Null if there was
+    /// no memory for it.
+    [[gnu::always_inline]] Request* add(std::int64_t handle, runtime::CallSite& origin,
+                                        const Pending& pending, auto adjust) {
+        Request* added = nullptr;
         locked([&](auto concurrent) __attribute__((always_inline)) {
             if (unused_ == nullptr && !grow()) [[unlikely]]
                 return;
@@ -108,7 +121,9 @@ public:
             adjust(request);
             if (request.active && is_posted(pending.operation))
                 count_posted(1);
+            added = &request;
         });
+        return added;
     }
 
     /// Shows the request, if there is one, to `visit`, which returns whether to keep it. `visit`

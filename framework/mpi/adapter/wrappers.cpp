@@ -20,13 +20,13 @@ struct Wrapper<Number, What, Result(Arguments...)> {
         if (site == nullptr) [[unlikely]] {
             site = thread.handed;
             if (site == nullptr || runtime::SiteKey::function(site->key) != Number ||
-                (site->clock != nullptr && site->now->waiting != Waiting::entering))
+                (site->read_clock.read != nullptr && site->now->waiting != Waiting::entering))
                 return take_detour(key, arguments...);
             thread.handed = nullptr;
         }
         runtime::CurrentCall& now = *site->now;
         if (now.waiting == Waiting::outside) [[likely]] {
-            now.entered_at.ticks = static_cast<std::int64_t>(__rdtsc());
+            now.entered_at.ticks = Ticker{}();
             if (site->enter_is_due(now.entered_at.ticks)) [[unlikely]]
                 return take_detour((thread.handed = site)->key, arguments...);
         } else if (now.waiting != Waiting::entering) {

@@ -1,13 +1,11 @@
 // A stub's first call: finds the real function, starts the adapter, and fills the slot.
+#include "framework/mpi/entry/loading.hpp"
 #include "framework/mpi/entry/stubs.hpp"
 
 #include <cerrno>
 #include <climits>
 #include <cstdio>
-#include <cstdlib>
-#include <cstring>
 #include <dlfcn.h>
-#include <pthread.h>
 #include <unistd.h>
 #include <utility>
 
@@ -20,14 +18,6 @@ namespace {
 
 using runtime::LoadedObject;
 
-struct Family {
-    const char* symbol;
-    const char* name;
-};
-constexpr std::array families{Family{"ompi_mpi_comm_world", "openmpi"},
-                              Family{"MPIR_Dup_fn", "mpich"}};
-
-pthread_mutex_t start_mutex = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 EntryLibrary entry_library{};
 const Adapter* adapter = nullptr;
 std::array<void*, stub_count> next_definitions{};
@@ -62,24 +52,10 @@ void* next_definition(int stub) {
     return next_definitions[stub];
 }
 
-void* load(const char* prefix, const char* name) {
-    const char* self = LoadedObject::find(is_this_library)->path();
-    std::array<char, PATH_MAX> resolved{}, path{};
-    const char* real = realpath(self, resolved.data()) != nullptr ? resolved.data() : self;
-    const char* slash = std::strrchr(real, '/');
-    (void)std::snprintf(path.data(), path.size(), "%.*smpitap/%s%s.so",
-                        static_cast<int>(slash != nullptr ? slash + 1 - real : 0), real, prefix,
-                        name);
-    return dlopen(path.data(), RTLD_LAZY | RTLD_LOCAL);
-}
-
 const Adapter* open_adapter() {
-    void* runtime = load("libmpitap-", "runtime");
-    if (runtime == nullptr) {
-        dprintf(STDERR_FILENO, "mpitap: not recording: %s\n", dlerror());
+    void* runtime = load_runtime();
+    if (runtime == nullptr)
         return nullptr;
-    }
-    *static_cast<const char**>(dlsym(runtime, "mpitap_starting_directory")) = starting_directory();
     const LoadedObject mpi = *LoadedObject::containing(entry_library.mpi);
     std::array<char, std::size_t{2} * PATH_MAX> reason{};
     (void)std::snprintf(reason.data(), reason.size(), "%s has neither MPICH's ABI nor Open MPI's",
@@ -87,7 +63,7 @@ const Adapter* open_adapter() {
     for (const Family& family : families) {
         if (mpi.symbol(family.symbol) == nullptr)
             continue;
-        if (void* library = load("adapter_", family.name))
+        if (void* library = load_beside("adapter_", family.name))
             return reinterpret_cast<OpenAdapter*>(dlsym(library, open_adapter_symbol))(
                 entry_library);
         (void)std::snprintf(reason.data(), reason.size(),
@@ -103,7 +79,9 @@ bool start_once(const void* mpi) {
     pthread_mutex_lock(&start_mutex);
     if (entry_library.mpi == nullptr) {
         entry_library = {stubs, next_definition, mpi, tool_ahead()};
+        starting = true;
         adapter = open_adapter();
+        starting = false;
         if (adapter != nullptr)
             mpitap_fortran_wrapper = adapter->fortran_wrapper;
     }

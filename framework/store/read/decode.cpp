@@ -1,5 +1,7 @@
 #include "framework/store/read/decode.hpp"
 
+#include "framework/store/read/printed.hpp"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -167,6 +169,8 @@ Value Decoder::cell(const Column& column, const char* row, const Schema& schema)
     }
     case Cell::numbers:
         return numbers(load<Numbers>(bytes));
+    case Cell::printed:
+        return run_.keep(printed(bytes));
     case Cell::size_histogram:
     case Cell::time_histogram:
         break;
@@ -209,6 +213,11 @@ Value Decoder::label(Label id) const {
         name += fmt::format(" #{}{}", std::abs(std::int64_t{label->ordinal}),
                             label->ordinal < 0 ? " and later" : "");
     return run_.keep(name);
+}
+
+std::string Decoder::printed(const char* cell) const {
+    const auto stored = load<Printed>(cell);
+    return print(file_.text(stored.format).value_or(""), stored);
 }
 
 Value Decoder::numbers(Numbers list) const {

@@ -29,10 +29,11 @@ public:
     Value site(SiteId id) const;
     Value function(SiteId id) const;
     Value instant(std::int64_t ticks) const;
+    Value label(Label id) const;
+    std::string printed(const char* cell) const;
+    Value cell(const Column& column, const char* row, const Schema& schema) const;
 
 private:
-    Value cell(const Column& column, const char* row, const Schema& schema) const;
-    Value label(Label id) const;
     Value numbers(Numbers list) const;
     void add_buckets(const Column& histogram, const char* row, const Sheet::Row& keys,
                      Sheet& sheet) const;

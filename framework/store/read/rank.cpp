@@ -27,7 +27,7 @@ std::optional<std::size_t> offset_of(const Schema& schema, std::string_view name
 } // namespace
 
 Rank::Rank(const Directory& directory, const fs::path& path)
-    : file_(std::make_unique<RankFile>(path)), state_(find_state(directory, path)),
+    : path_(path), file_(std::make_unique<RankFile>(path)), state_(find_state(directory, path)),
       last_seen_(file_->latest().ticks) {
     find_unfinished_calls();
 }
@@ -86,6 +86,11 @@ void Rank::find_unfinished_calls() {
                 entered_.emplace(load<SiteId>(row + *site), ticks);
         }
     }
+}
+
+std::optional<std::int64_t> Rank::entered(SiteId site) const {
+    const auto found = entered_.find(site);
+    return found != entered_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 double Rank::unfinished(SiteId site) const {

@@ -16,6 +16,7 @@ public:
     Rank(const Directory& directory, const std::filesystem::path& path);
 
     const RankFile& file() const { return *file_; }
+    const std::filesystem::path& path() const { return path_; }
     const Header& header() const { return file_->header(); }
     State state() const { return state_; }
     /// Held by a signal or a debugger.
@@ -25,12 +26,15 @@ public:
     std::int64_t last_seen() const { return last_seen_; }
     /// The ticks spent so far in a call at `site` that has not returned.
     double unfinished(SiteId site) const;
+    /// When such a call was entered.
+    std::optional<std::int64_t> entered(SiteId site) const;
 
 private:
     State find_state(const Directory& directory, const std::filesystem::path& path);
     void adopt_local_file(const std::filesystem::path& path, bool alive);
     void find_unfinished_calls();
 
+    std::filesystem::path path_;
     std::unique_ptr<RankFile> file_;
     bool stopped_ = false;
     bool current_ = true; ///< Not a copy that may lag behind.

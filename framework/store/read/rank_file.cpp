@@ -15,8 +15,8 @@ RankFile::RankFile(const std::filesystem::path& path) : bytes_(read_all(path)) {
     header_ = load<Header>(bytes_.data());
     if (header_.magic != magic)
         refuse("it is not an mpitap file");
-    if (header_.version != format_version)
-        refuse(fmt::format("it has format {}, and this mpitap reads {}", header_.version,
+    if (header_.version == 0 || header_.version > format_version)
+        refuse(fmt::format("it has format {}, and this mpitap reads up to {}", header_.version,
                            format_version));
 
     const auto between = [](std::int64_t from, std::int64_t to) {
@@ -51,9 +51,12 @@ void RankFile::index_records() {
 
         if (head.type == RecordType::table) {
             tables_.emplace(id, Rows{Schema(*content)});
+        } else if (head.type == RecordType::note_type && !content->empty()) {
+            note_kinds_.emplace(id,
+                                NoteKind{NoteShape{content->front()}, Schema(content->substr(1))});
         } else if (head.type == RecordType::site) {
             sites_.push_back(SiteId{id});
-        } else if (head.type > RecordType::numbers) {
+        } else if (head.type > RecordType::note_type) {
             const auto table = tables_.find(static_cast<std::uint32_t>(head.type));
             if (table == tables_.end() || content->size() < table->second.schema.row_size)
                 throw std::runtime_error("a row is damaged");
@@ -71,6 +74,13 @@ std::optional<std::string_view> RankFile::payload(std::uint32_t id, RecordType t
     if (head.type != type || head.payload > bytes_.size() - start)
         return std::nullopt;
     return std::string_view(bytes_).substr(start, head.payload);
+}
+
+const RankFile::NoteKind* RankFile::note_kind(std::uint32_t id) const {
+    const auto found = note_kinds_.find(id);
+    return found != note_kinds_.end() && found->second.schema.row_size <= Log::largest_note
+               ? &found->second
+               : nullptr;
 }
 
 std::optional<std::string_view> RankFile::text(Text id) const {

@@ -4,12 +4,17 @@
 #include "framework/store/layout.hpp"
 #include "framework/store/schema.hpp"
 
+#include <mpitap/log.hpp>
+
 #include <cstring>
 #include <filesystem>
 #include <map>
 #include <optional>
 
 namespace mpitap::store {
+
+/// Well above any real job; a damaged header must not make us list billions of ranks.
+inline constexpr std::int32_t most_ranks = 1 << 24;
 
 template <class T>
 T load(const char* bytes) {
@@ -23,6 +28,11 @@ public:
     struct Rows {
         Schema schema;
         std::vector<const char*> rows{};
+    };
+
+    struct NoteKind {
+        NoteShape shape;
+        Schema schema;
     };
 
     /// Throws std::exception, naming the file, if none of it can be read.
@@ -48,6 +58,21 @@ public:
         return load<Record>(bytes->data());
     }
 
+    /// Null if there is none.
+    const NoteKind* note_kind(std::uint32_t id) const;
+
+    /// For a table whose rows' layout is part of the run format.
+    template <class Row>
+    std::vector<const Row*> rows_of(std::string_view name) const {
+        std::vector<const Row*> found;
+        for (const auto& [id, table] : tables_)
+            if (table.schema.name == name)
+                for (const char* row : table.rows)
+                    if (load<RecordHead>(row - sizeof(RecordHead)).payload >= sizeof(Row))
+                        found.push_back(reinterpret_cast<const Row*>(row));
+        return found;
+    }
+
     /// The last moment at which the rank is known to have been alive.
     const Anchor& latest() const { return header_.latest[header_.latest_index % 2]; }
     double seconds(double ticks) const { return ticks * seconds_per_tick_; }
@@ -59,6 +84,7 @@ private:
     Header header_{};
     double seconds_per_tick_ = 0;
     std::map<std::uint32_t, Rows> tables_;
+    std::map<std::uint32_t, NoteKind> note_kinds_;
     std::vector<SiteId> sites_;
     std::string damage_;
 };

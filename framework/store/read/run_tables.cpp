@@ -94,7 +94,9 @@ void add_site_rows(const RankFile& file, const SiteNames& names,
 } // namespace
 
 std::vector<Sheet> run_sheets() {
-    return {ranks_sheet(), sites_sheet(), notes_sheet()};
+    std::vector<Sheet> sheets = StoredTrace::sheets();
+    sheets.insert(sheets.begin(), {ranks_sheet(), sites_sheet(), notes_sheet()});
+    return sheets;
 }
 
 void StoredRun::add_run_tables() {

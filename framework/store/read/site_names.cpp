@@ -50,7 +50,7 @@ SiteNames::SiteNames(const fs::path& saved, const std::vector<const RankFile*>& 
     bool learned = false;
     for (auto& [object, sites] : objects_)
         learned |= resolve(object, sites);
-    if (learned)
+    if (learned && !saved.empty())
         save(saved);
     choose_names();
 }

@@ -4,15 +4,12 @@
 
 #include <mpitap/wording.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
 namespace mpitap::store {
 namespace {
-
-/// Well above any real job; a damaged header must not make us list billions of ranks.
-constexpr std::int32_t most_ranks = 1 << 24;
 
 bool same_columns(const Schema& a, const Schema& b) {
     return std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(), b.columns.end(),
@@ -29,16 +26,56 @@ StoredRun::StoredRun(const Directory& directory) {
     notes_ = directory.notes();
     read_ranks(directory);
     note_missing_ranks();
+    add_tables(directory.sites_file());
+}
 
+StoredRun::StoredRun(const Directory& directory, const std::filesystem::path& rank_file) {
+    ranks_.emplace_back(directory, rank_file);
+    add_tables({});
+}
+
+void StoredRun::add_tables(const std::filesystem::path& saved_sites) {
     std::vector<const RankFile*> files;
     for (const Rank& rank : ranks_) {
         files.push_back(&rank.file());
         origin_ns_ = std::min(origin_ns_, rank.header().first.realtime_ns);
     }
-    sites_ = std::make_unique<SiteNames>(directory.sites_file(), files);
+    sites_ = std::make_unique<SiteNames>(saved_sites, files);
     notes_.insert(notes_.end(), sites_->notes().begin(), sites_->notes().end());
     add_run_tables();
     add_stored_tables();
+    add_trace();
+}
+
+void StoredRun::add_trace() {
+    trace_ =
+        std::make_unique<StoredTrace>(ranks_, [this](const Rank& rank) { return decoder(rank); });
+    if (trace_->streams().empty())
+        return trace_.reset();
+    auto sheets = StoredTrace::sheets();
+    add_table(std::move(sheets[0]), [this](Sheet& sheet) { trace_->fill_totals(sheet); });
+    add_table(std::move(sheets[1]), [this](Sheet& sheet) { trace_->fill_clocks(sheet); });
+
+    std::set<std::int64_t> losing;
+    std::size_t lost = 0;
+    for (const trace::Stream& stream : trace_->streams())
+        if (stream.lost > 0) {
+            losing.insert(stream.rank);
+            lost += static_cast<std::size_t>(stream.lost);
+        }
+    if (lost > 0)
+        notes_.push_back(
+            fmt::format("the event log lacks {} of {}, and so their messages and waits",
+                        wording::count(lost, "event"), wording::ranks(losing)));
+}
+
+void StoredRun::use_clock_file(const std::filesystem::path& path) {
+    const auto clocks = read_clock_file(path);
+    if (!trace_)
+        throw std::runtime_error("--clocks is for a run with an event log, and this one has none");
+    if (const auto missing = trace_->start_from(clocks); !missing.empty())
+        notes_.push_back(
+            fmt::format("{} has no clock for {}", path.string(), fmt::join(missing, ", ")));
 }
 
 void StoredRun::read_ranks(const Directory& directory) {
@@ -131,6 +168,31 @@ const Sheet* StoredRun::table(std::string_view name) {
         amend_(found->second.sheet);
     }
     return &found->second.sheet;
+}
+
+bool StoredRun::read_in_parts(std::string_view name,
+                              const std::function<void(const Sheet&, Part)>& visit) {
+    const auto found = tables_.find(name);
+    if (found == tables_.end())
+        return false;
+    Lazy& lazy = found->second;
+    bool spilled = false;
+    if (const auto fill = std::exchange(lazy.fill, nullptr)) {
+        Sheet sheet = lazy.sheet;
+        sheet.spill = [&](const Sheet& part) {
+            visit(part, {!std::exchange(spilled, true), false});
+        };
+        fill(sheet);
+        if (spilled) {
+            lazy.fill = fill;
+            visit(sheet, {false, true});
+            return true;
+        }
+        lazy.sheet.rows = std::move(sheet.rows);
+        amend_(lazy.sheet);
+    }
+    visit(lazy.sheet, {});
+    return true;
 }
 
 Sheet StoredRun::group(const Sheet& sheet, const std::vector<std::string>& keys) {

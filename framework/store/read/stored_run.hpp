@@ -1,7 +1,7 @@
 // A run directory, read: finished, killed or still running.
 #pragma once
 
-#include "framework/store/read/decode.hpp"
+#include "framework/store/read/log/stored_trace.hpp"
 
 #include <functional>
 #include <unordered_set>
@@ -12,9 +12,14 @@ class StoredRun final : public Run {
 public:
     /// Throws std::exception if it is no run. A rank that cannot be read becomes a note.
     explicit StoredRun(const Directory& directory);
+    /// One rank alone, and nothing is saved.
+    StoredRun(const Directory& directory, const std::filesystem::path& rank_file);
 
     std::vector<std::string> table_names() override;
     const Sheet* table(std::string_view name) override;
+    bool read_in_parts(std::string_view name,
+                       const std::function<void(const Sheet&, Part)>& visit) override;
+    StoredTrace* trace() override { return trace_.get(); }
     Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) override;
     std::string_view keep(std::string_view text) override;
 
@@ -23,6 +28,9 @@ public:
 
     /// Called with each table once its rows are read.
     void amend_with(std::function<void(Sheet&)> amend) { amend_ = std::move(amend); }
+
+    /// Starts the trace's clocks from a file of `mpitap clocksync`.
+    void use_clock_file(const std::filesystem::path& path);
 
     bool empty() const { return ranks_.empty(); }
     /// What is missing from the run, and why.
@@ -35,6 +43,8 @@ private:
     };
 
     void read_ranks(const Directory& directory);
+    void add_tables(const std::filesystem::path& saved_sites);
+    void add_trace();
     void note_missing_ranks();
     void add_stored_tables();
     void fill_stored(Sheet& sheet, const Schema& schema, std::size_t index);
@@ -43,6 +53,7 @@ private:
 
     std::vector<Rank> ranks_;
     std::unique_ptr<SiteNames> sites_;
+    std::unique_ptr<StoredTrace> trace_;
     std::int64_t origin_ns_ = std::numeric_limits<std::int64_t>::max();
     std::map<std::string, Lazy, std::less<>> tables_;
     std::function<void(Sheet&)> amend_ = [](Sheet&) {};

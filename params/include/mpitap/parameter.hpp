@@ -13,7 +13,7 @@ namespace mpitap {
 
 /// The one declaration from which parsing, checking, help and `mpitap info` follow.
 struct Parameter {
-    enum class Type { boolean, integer, size, duration, enumeration, list, string, path };
+    enum class Type { boolean, integer, size, duration, enumeration, list, string, path, ranks };
 
     std::string_view name{}; ///< Without the `<framework>_<component>_` prefix.
     Type type = Type::string;
@@ -25,11 +25,25 @@ struct Parameter {
     std::string_view help{};    ///< What it does and when to change it.
 };
 
+/// As typed in "0-3,8", or "all".
+struct RankSet {
+    bool has(std::int32_t rank) const {
+        bool found = ranges.empty();
+        for (const auto& [first, last] : ranges)
+            found |= first <= rank && rank <= last;
+        return found;
+    }
+    bool operator==(const RankSet&) const = default;
+
+    std::vector<std::pair<std::int32_t, std::int32_t>> ranges{}; ///< None for all.
+};
+
 /// Checked values. Asking for an undeclared name or the wrong type throws.
 class Parameters {
 public:
     using List = std::vector<std::string>;
-    using Value = std::variant<bool, std::int64_t, std::chrono::nanoseconds, std::string, List>;
+    using Value =
+        std::variant<bool, std::int64_t, std::chrono::nanoseconds, std::string, List, RankSet>;
 
     virtual ~Parameters() = default;
     virtual const Value& value(std::string_view name) const = 0;
@@ -47,6 +61,7 @@ public:
         return std::get<std::string>(value(name));
     }
     const List& list(std::string_view name) const { return std::get<List>(value(name)); }
+    const RankSet& ranks(std::string_view name) const { return std::get<RankSet>(value(name)); }
 };
 
 } // namespace mpitap

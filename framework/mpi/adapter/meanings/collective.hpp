@@ -1,6 +1,7 @@
 // Collective operations, and the calls that make and free communicators.
 #pragma once
 
+#include "framework/mpi/adapter/hints.hpp"
 #include "framework/mpi/adapter/meanings/persistent.hpp"
 #include "framework/mpi/adapter/meanings/volumes.hpp"
 #include "framework/store/files.hpp"
@@ -25,17 +26,18 @@ struct Collect : Meaning {
         if (result != MPI_SUCCESS) [[unlikely]]
             return call.finish(result);
         Comm& comm = communicators::of(handle);
-        comm.count_collective(call.site.id);
         if (&comm == &communicators::unknown) [[unlikely]]
             return call.finish(result);
 
         const auto [sent, received] = Shape::of({comm, handle}, arguments...);
         if constexpr (How == Form::persistent) {
-            // Started in any order, so they have no number on the communicator.
+            call.meet(comm);
+            // Started in any order, so each has a range of numbers to itself.
             record_persistent(call, bits_of(*from_end(arguments...)),
                               {Operation::collective, bits_of(handle), unknown32, unknown32, &comm},
-                              sent, received);
+                              sent, received, -(comm.row->collectives << 32));
         } else {
+            call.meet(comm, sent, received);
             call.bytes_sent = sent;
             call.bytes_received = received;
             if (call.site.wants<Collective>())
@@ -54,7 +56,7 @@ inline int collectively(Call& call, Waiting waiting, MPI_Comm parent, auto on_su
     const int result = call.invoke(waiting, arguments...);
     if (result == MPI_SUCCESS) {
         Comm& comm = communicators::of(parent);
-        comm.count_collective(call.site.id);
+        call.meet(comm);
         on_success(comm);
     }
     return call.finish(result);
@@ -64,6 +66,7 @@ struct Derive : Meaning {
     static int run(Call& call, MPI_Comm parent, auto... rest) {
         const auto add = [&](Comm& comm) {
             communicators::add(*from_end(rest...), {call.site, &comm});
+            tell_hints(call.site, *from_end(rest...));
         };
         return collectively(call, Waiting::collective, parent, add, parent, rest...);
     }
@@ -74,6 +77,7 @@ struct Duplicate : Meaning {
         const auto add = [&](Comm& comm) {
             if (Comm* copy = communicators::add_duplicate(*from_end(rest...), {call.site, &comm}))
                 communicators::mark_in_use(*copy);
+            tell_hints(call.site, *from_end(rest...));
         };
         return collectively(call, Waiting::collective, parent, add, parent, rest...);
     }
@@ -86,6 +90,9 @@ struct DuplicateLater : Meaning {
             pending.operation = Operation::duplicate;
             pending.comm = communicators::add_duplicate(*from_end<1>(rest...), {call.site, &comm});
             call.track(*from_end(rest...), pending);
+            if constexpr (sizeof...(rest) == 3)
+                if (pending.comm != nullptr)
+                    tell_overtaking(call.site, *pending.comm, nth<0>(rest...));
         };
         return collectively(call, Waiting::nothing, parent, add, parent, rest...);
     }
@@ -96,9 +103,11 @@ template <std::size_t TagIndex>
 struct DeriveByTag : Meaning {
     static int run(Call& call, auto... arguments) {
         const int result = call.invoke(Waiting::other, arguments...);
-        if (result == MPI_SUCCESS)
+        if (result == MPI_SUCCESS) {
             communicators::add(*from_end(arguments...),
                                {call.site, nullptr, number_of(nth<TagIndex>(arguments...))});
+            tell_hints(call.site, *from_end(arguments...));
+        }
         return call.finish(result);
     }
 
@@ -117,6 +126,15 @@ struct FreeCommunicator : Meaning {
         const int result = call.invoke(Waiting::other, handle);
         if (result == MPI_SUCCESS)
             communicators::remove(communicators::by_handle, bits_of(before), comm);
+        return call.finish(result);
+    }
+};
+
+struct SetHints : Meaning {
+    static int run(Call& call, MPI_Comm handle, MPI_Info info) {
+        const int result = call.invoke(Waiting::other, handle, info);
+        if (result == MPI_SUCCESS)
+            tell_overtaking(call.site, communicators::of(handle), info);
         return call.finish(result);
     }
 };

@@ -32,9 +32,29 @@ namespace mpitap::mpi {
         emit_receive(*origin, *request.comm, status);
 }
 
+[[gnu::noinline]] inline void emit_end(runtime::CallSite& site, const Request& request,
+                                       const MPI_Status* status) {
+    const bool receives = request.operation <= Operation::partitioned_receive;
+    const bool reported = status != nullptr &&
+                          (request.operation == Operation::exchange
+                               ? abi::reports_exchanges
+                               : receives && request.operation != Operation::partitioned_receive);
+    if (!request.origin->wants<Begin>())
+        return;
+    if (!reported)
+        site.emit(End{request.number, receives ? any_peer : unknown32, any_tag, 0});
+    else if (abi::cancelled(*status))
+        site.emit(End{request.number, no_peer, any_tag, 0});
+    else
+        site.emit(End{request.number, request.comm->peer(status->MPI_SOURCE), status->MPI_TAG,
+                      abi::bytes_in(*status)});
+}
+
 /// `status` is null if nothing is known to have arrived. Returns whether the request lives on.
-MPITAP_INLINE bool end(const runtime::CurrentCall& now, Request& request,
+MPITAP_INLINE bool end(runtime::CallSite& site, const runtime::CurrentCall& now, Request& request,
                        const MPI_Status* status) {
+    if (site.wants<End>() && request.active)
+        emit_end(site, request, status);
     if (request.operation < Operation::send && request.active) [[likely]] {
         runtime::CallSite& origin = *request.origin;
         if (request.operation == Operation::receive && origin.now == &now && status != nullptr &&
@@ -49,11 +69,11 @@ MPITAP_INLINE bool end(const runtime::CurrentCall& now, Request& request,
     return request.persistent;
 }
 
-MPITAP_INLINE void complete(const runtime::CurrentCall& now, std::int64_t handle,
-                            std::uint64_t horizon, const MPI_Status* status, bool freed = false) {
+MPITAP_INLINE void complete(runtime::CallSite& site, std::int64_t handle, std::uint64_t horizon,
+                            const MPI_Status* status, bool freed = false) {
     requests.update(
         handle, horizon, [&](Request & request) __attribute__((always_inline)) {
-            return end(now, request, status) && !freed;
+            return end(site, *site.now, request, status) && !freed;
         });
 }
 
@@ -61,8 +81,8 @@ MPITAP_INLINE void complete(const runtime::CurrentCall& now, std::int64_t handle
 class Awaited {
 public:
     MPITAP_INLINE Awaited(Call& call, int count, const MPI_Request* list)
-        : now_(call.now), horizon_(requests.horizon()), count_(count), list_(list),
-          handles_(call.keep_handles(count, list)) {}
+        : site_(call.site), now_(call.now), horizon_(requests.horizon()), count_(count),
+          list_(list), handles_(call.keep_handles(count, list)) {}
 
     /// The program's statuses, or ours if it has none and we need them.
     MPITAP_INLINE MPI_Status* statuses(MPI_Status* given) const {
@@ -88,7 +108,7 @@ public:
             [&](int i, Request& request) __attribute__((always_inline)) {
                 if (statuses == nullptr)
                     __builtin_unreachable();
-                return end(now_, request, &statuses[i]);
+                return end(site_, now_, request, &statuses[i]);
             });
     }
 
@@ -111,11 +131,12 @@ private:
             const int index = told && indices != nullptr ? indices[i] : i;
             if (told ? statuses[i].MPI_ERROR != MPI_ERR_PENDING
                      : bits_of(before.list_[i]) != before.handles_[i])
-                complete(before.now_, before.handles_[index], before.horizon_,
+                complete(before.site_, before.handles_[index], before.horizon_,
                          told && statuses[i].MPI_ERROR == MPI_SUCCESS ? &statuses[i] : nullptr);
         }
     }
 
+    runtime::CallSite& site_;
     const runtime::CurrentCall& now_;
     std::uint64_t horizon_;
     int count_;
@@ -245,7 +266,7 @@ struct FreeRequest : Meaning {
         const std::uint64_t horizon = requests.horizon();
         const int result = call.invoke(Waiting::nothing, request);
         if (result == MPI_SUCCESS)
-            complete(call.now, handle, horizon, nullptr, true);
+            complete(call.site, handle, horizon, nullptr, true);
         return call.finish(result);
     }
 };

@@ -54,7 +54,8 @@ struct ReadFile : Meaning {
             if constexpr (ends_in_request<Rest...>)
                 call.track(*from_end(rest...), {Operation::read});
             else
-                requests.add(key_of_file(file), call.site, {Operation::read});
+                call.announce(requests.add(key_of_file(file), call.site, {Operation::read}),
+                              Begin::Role::other);
             return call.finish(result);
         }
     }
@@ -66,7 +67,7 @@ struct EndRead : Meaning {
         MPI_Status own;
         MPI_Status* status = status_or(given, own);
         const int result = call.invoke(Waiting::other, file, buffer, status);
-        complete(call.now, key_of_file(file), requests.horizon(),
+        complete(call.site, key_of_file(file), requests.horizon(),
                  result == MPI_SUCCESS ? status : nullptr);
         return call.finish(result);
     }

@@ -5,9 +5,11 @@
 
 namespace mpitap::mpi {
 
-inline void record_persistent(Call& call, std::int64_t handle, const Pending& pending,
-                              std::int64_t bytes_sent, std::int64_t bytes_received) {
-    requests.add(handle, call.site, pending, [&](Request& record) {
+inline Request* record_persistent(Call& call, std::int64_t handle, const Pending& pending,
+                                  std::int64_t bytes_sent, std::int64_t bytes_received,
+                                  std::int64_t meeting = 0) {
+    return requests.add(handle, call.site, pending, [&](Request& record) {
+        record.meeting = meeting;
         record.active = false;
         record.persistent = true;
         record.bytes_sent = bytes_sent;
@@ -62,7 +64,8 @@ private:
     MPITAP_INLINE static void activate(Call& call, std::int64_t before, std::uint64_t horizon,
                                        std::int64_t after) {
         Pending started{Operation::other};
-        std::int64_t sent = 0, received = 0;
+        Request* record = nullptr;
+        std::int64_t sent = 0, received = 0, meeting = 0;
         requests.update(before, horizon, [&](Request& request) {
             request.origin = &call.site;
             request.site = call.site.id;
@@ -73,12 +76,14 @@ private:
                 requests.count_posted(1);
             sent = request.bytes_sent;
             received = request.bytes_received;
+            meeting = --request.meeting;
+            record = &request;
             return before == after;
         });
         if (started.operation == Operation::other)
             return;
         if (before != after) [[unlikely]] {
-            record_persistent(call, after, started, sent, received);
+            record = record_persistent(call, after, started, sent, received, meeting);
             requests.update(after, requests.horizon(),
                             [](Request& request) { return request.active = true; });
         }
@@ -86,11 +91,17 @@ private:
         if (started.operation == Operation::collective) {
             call.bytes_received += received;
             call.site.emit(Collective{started.comm, sent, received});
+            call.site.emit(Meet{started.comm, meeting, sent, received});
         } else if (started.operation >= Operation::send) {
             emit_send(call.site, started, sent);
         } else if (is_posted(started.operation) && call.site.post_is_due(requests.posted())) {
             emit_post(call.site, *started.comm, started.rank, started.tag, requests.posted());
         }
+        if (started.operation >= Operation::send)
+            call.announce(record, role_of(started.operation));
+        else if (call.site.wants<Begin>())
+            call.announce_receive(record, *started.comm, started.rank, started.tag,
+                                  role_of(started.operation));
     }
 };
 

@@ -62,6 +62,13 @@ MPITAP_INLINE void record_post(runtime::CallSite& site, const Envelope& from, st
             {&comm, comm.peer(status->MPI_SOURCE), status->MPI_TAG, abi::bytes_in(*status)}});
 }
 
+/// Such a receive has failed, but has taken its message.
+[[gnu::cold, gnu::noinline]] inline bool was_truncated(int error) {
+    int error_class = error;
+    MPITAP_PMPI(Error_class)(error, &error_class);
+    return error_class == MPI_ERR_TRUNCATE;
+}
+
 /// Calls the library with `leading` and a status, as a receive from `from`.
 MPITAP_INLINE int receive_now(Call& call, Waiting waiting, const Envelope& from, MPI_Status* given,
                               auto... leading) {
@@ -72,8 +79,10 @@ MPITAP_INLINE int receive_now(Call& call, Waiting waiting, const Envelope& from,
     if (result == MPI_SUCCESS && from.rank != MPI_PROC_NULL) [[likely]] {
         call.bytes_received = abi::bytes_in(*status);
         record_post(call.site, from, requests.posted() + 1);
-        if (call.site.wants<Receive>()) [[unlikely]]
+        if (call.site.wants<Receive>())
             emit_receive(call.site, communicators::of(from.comm), status);
+    } else if (result != MPI_SUCCESS && call.site.wants<Receive>() && was_truncated(result)) {
+        emit_receive(call.site, communicators::of(from.comm), status);
     }
     return result;
 }
@@ -102,8 +111,7 @@ struct SendLater : Meaning {
         if (result == MPI_SUCCESS && rank != MPI_PROC_NULL) [[likely]] {
             const Envelope to{comm, rank, tag};
             record_send(call, to, count, type, What);
-            if (!abi::is_placeholder(*request))
-                requests.add(bits_of(*request), call.site, to.pending(What));
+            call.track(*request, to.pending(What));
         }
         return call.finish(result);
     }
@@ -127,7 +135,9 @@ struct ReceiveLater : Meaning {
             Pending pending = from.pending(Operation::receive);
             if (call.site.completion_is_observed()) [[unlikely]]
                 pending.comm = &communicators::of(comm);
-            requests.add(bits_of(*request), call.site, pending);
+            Request* record = requests.add(bits_of(*request), call.site, pending);
+            if (call.site.wants<Begin>())
+                call.announce_receive(record, communicators::of(comm), rank, tag);
             record_post(call.site, from, requests.posted());
         }
         return call.finish(result);
@@ -149,8 +159,10 @@ inline void record_pending_exchange(Call& call, MPI_Request request, const Envel
                           "is counted");
         });
     const std::int64_t bytes = datatypes::bytes(room.count, room.type);
-    requests.add(bits_of(request), call.site, from.resolved(Operation::exchange),
-                 [&](Request& record) { record.bytes_received = bytes; });
+    const Pending pending = from.resolved(Operation::exchange);
+    call.announce_receive(requests.add(bits_of(request), call.site, pending,
+                                       [&](Request& record) { record.bytes_received = bytes; }),
+                          *pending.comm, from.rank, from.tag);
     record_post(call.site, from, requests.posted());
 }
 
@@ -163,14 +175,15 @@ MPITAP_INLINE int exchange(Call& call, const Envelope& to, const Envelope& from,
         result = call.invoke(Waiting::nothing, leading..., last);
         if (result == MPI_SUCCESS && from.rank != MPI_PROC_NULL)
             record_pending_exchange(call, *last, from, room);
-        else if (result == MPI_SUCCESS && to.rank != MPI_PROC_NULL)
-            call.track(*last, to.pending(Operation::send));
     } else {
         to.show_as_destination(call.now);
         result = receive_now(call, Waiting::exchange, from, last, leading...);
     }
     if (result == MPI_SUCCESS && to.rank != MPI_PROC_NULL) [[likely]]
         record_send(call, to, count, type);
+    if constexpr (ends_in_request<Last>)
+        if (result == MPI_SUCCESS && from.rank == MPI_PROC_NULL && to.rank != MPI_PROC_NULL)
+            call.track(*last, to.pending(Operation::send));
     return call.finish(result);
 }
 
@@ -195,32 +208,70 @@ struct ExchangeInPlace : Meaning {
     }
 };
 
-/// A matched message's handle does not say which communicator its source is a rank of.
-inline void remember_message(runtime::CallSite& site, MPI_Message message, int rank,
-                             MPI_Comm comm) {
-    if (rank != MPI_PROC_NULL)
-        requests.add(key_of_message(message), site,
-                     Envelope{comm, rank, MPI_ANY_TAG}.resolved(Operation::matched_receive),
-                     [](Request& request) { request.active = false; });
+/// What a probe does when it has found a message. A matched probe also has the message's handle,
+/// which does not say which communicator its source is a rank of.
+[[gnu::noinline]] inline void record_found(Call call, MPI_Comm handle, const MPI_Status& status,
+                                           const MPI_Message* message = nullptr) {
+    Comm& comm = communicators::of(handle);
+    call.site.emit(
+        Found{{&comm, comm.peer(status.MPI_SOURCE), status.MPI_TAG, abi::bytes_in(status)}});
+    if (message != nullptr)
+        call.announce_receive(requests.add(key_of_message(*message), call.site,
+                                           {Operation::matched_receive, bits_of(handle),
+                                            status.MPI_SOURCE, status.MPI_TAG, &comm},
+                                           [](Request& request) { request.active = false; }),
+                              comm, status.MPI_SOURCE, status.MPI_TAG);
 }
 
+/// MPI_Probe and MPI_Mprobe.
 struct Probe : Meaning {
-    MPITAP_INLINE static int run(Call& call, int rank, int tag, MPI_Comm comm, auto... results) {
-        Envelope{comm, rank, tag}.show_as_source(call.now);
-        const int result = call.invoke(Waiting::receive, rank, tag, comm, results...);
-        if constexpr (sizeof...(results) == 2)
-            if (result == MPI_SUCCESS)
-                remember_message(call.site, *nth<0>(results...), rank, comm);
+    MPITAP_INLINE static int run(Call& call, int rank, int tag, MPI_Comm comm, MPI_Status* status) {
+        return with(call, {comm, rank, tag}, status);
+    }
+    MPITAP_INLINE static int run(Call& call, int rank, int tag, MPI_Comm comm, MPI_Message* message,
+                                 MPI_Status* status) {
+        return with(call, {comm, rank, tag}, status, message);
+    }
+
+private:
+    MPITAP_INLINE static int with(Call& call, const Envelope& from, MPI_Status* given,
+                                  auto... message) {
+        from.show_as_source(call.now);
+        MPI_Status own;
+        MPI_Status* status = status_or(given, own);
+        const int result =
+            call.invoke(Waiting::receive, from.rank, from.tag, from.comm, message..., status);
+        if (result == MPI_SUCCESS && from.rank != MPI_PROC_NULL &&
+            (sizeof...(message) != 0 || call.site.wants<Found>()))
+            record_found(call, from.comm, *status, message...);
         return call.finish(result);
     }
 };
 
-struct PollMatched : Meaning {
+/// MPI_Iprobe and MPI_Improbe.
+template <bool Matched>
+struct Poll : Meaning {
+    static constexpr bool essential = Matched;
+
+    MPITAP_INLINE static int run(Call& call, int rank, int tag, MPI_Comm comm, int* found,
+                                 MPI_Status* status) {
+        return with(call, {comm, rank, tag}, found, status);
+    }
     MPITAP_INLINE static int run(Call& call, int rank, int tag, MPI_Comm comm, int* found,
                                  MPI_Message* message, MPI_Status* status) {
-        const int result = call.invoke(Waiting::poll, rank, tag, comm, found, message, status);
-        if (result == MPI_SUCCESS && *found != 0)
-            remember_message(call.site, *message, rank, comm);
+        return with(call, {comm, rank, tag}, found, status, message);
+    }
+
+private:
+    MPITAP_INLINE static int with(Call& call, const Envelope& from, int* found, MPI_Status* given,
+                                  auto... message) {
+        MPI_Status own;
+        MPI_Status* status = status_or(given, own);
+        const int result =
+            call.invoke(Waiting::poll, from.rank, from.tag, from.comm, found, message..., status);
+        if (result == MPI_SUCCESS && *found != 0 && from.rank != MPI_PROC_NULL &&
+            (Matched || call.site.wants<Found>()))
+            record_found(call, from.comm, *status, message...);
         return call.finish(result);
     }
 };
@@ -230,16 +281,20 @@ struct ReceiveMatched : Meaning {
     MPITAP_INLINE static int run(Call& call, void* buffer, auto count, MPI_Datatype type,
                                  MPI_Message* message, Last last) {
         Comm* comm = nullptr;
+        std::int64_t number = 0;
         if (message != nullptr)
             requests.update(key_of_message(*message), requests.horizon(), [&](Request& probed) {
                 comm = probed.comm;
+                number = probed.number;
                 return false;
             });
         if constexpr (ends_in_request<Last>) {
             const int result = call.invoke(Waiting::nothing, buffer, count, type, message, last);
-            if (result == MPI_SUCCESS && comm != nullptr)
-                call.track(*last, {Operation::matched_receive, comm->row->handle, unknown32,
-                                   unknown32, comm});
+            if (result == MPI_SUCCESS && comm != nullptr && !abi::is_placeholder(*last))
+                requests.add(
+                    bits_of(*last), call.site,
+                    {Operation::matched_receive, comm->row->handle, unknown32, unknown32, comm},
+                    [&](Request& request) { request.number = number; });
             return call.finish(result);
         } else {
             MPI_Status own;
@@ -248,6 +303,8 @@ struct ReceiveMatched : Meaning {
             if (result == MPI_SUCCESS && comm != nullptr) {
                 call.bytes_received = abi::bytes_in(*status);
                 emit_receive(call.site, *comm, status);
+                call.site.emit(End{number, comm->peer(status->MPI_SOURCE), status->MPI_TAG,
+                                   call.bytes_received});
             }
             return call.finish(result);
         }

@@ -105,7 +105,7 @@ struct Fence : Meaning {
         call.now.communicator = bits_of(window);
         const int result = call.invoke(Waiting::collective, assertion, window);
         if (result == MPI_SUCCESS)
-            communicators::of_window(window).count_collective(call.site.id);
+            call.meet(communicators::of_window(window));
         return synchronized(call, result, window, Step::fence, MPI_ANY_SOURCE,
                             (assertion & MPI_MODE_NOSUCCEED) == 0);
     }
@@ -154,7 +154,7 @@ struct FreeWindow : Meaning {
         call.now.communicator = bits_of(before);
         const int result = call.invoke(Waiting::collective, handle);
         if (result == MPI_SUCCESS && window != nullptr) {
-            window->count_collective(call.site.id);
+            call.meet(*window);
             communicators::remove(communicators::windows, bits_of(before), window);
         }
         return call.finish(result);

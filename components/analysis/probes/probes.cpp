@@ -1,0 +1,111 @@
+// Adds the time of regions that have not ended, and lists the probes' figures.
+#include <mpitap/wording.hpp>
+
+#include <fmt/core.h>
+
+#include <map>
+
+namespace {
+
+using namespace mpitap;
+
+constexpr std::size_t most_rows = 8;
+
+/// By rank and thread: its MPI time, with a call that has not returned.
+std::map<std::pair<std::int64_t, Value>, double>
+mpi_seconds(Run& run, const std::map<std::int64_t, double>& last_seen) {
+    std::map<std::pair<std::int64_t, Value>, double> seconds;
+    for (const Record& thread : run.records("run.threads"))
+        seconds[{thread.rank(), thread["thread"]}] =
+            number(thread["seconds"]) +
+            (text(thread["waiting"]) != "outside"
+                 ? last_seen.at(thread.rank()) - number(thread["entered_at"])
+                 : 0);
+    return seconds;
+}
+
+void add_open_regions(Run& run, Sheet& regions) {
+    const auto frames = run.records("probes.open");
+    if (frames.empty())
+        return;
+    std::map<std::int64_t, double> last_seen;
+    for (const Record& rank : run.records("run.ranks"))
+        last_seen[rank.rank()] = number(rank["last_seen_at"]);
+    auto in_mpi = mpi_seconds(run, last_seen);
+    std::map<Sheet::Row, Sheet::Row*> by_key;
+    for (auto& row : regions.rows)
+        by_key[{row[0], row[regions.at("group")], row[regions.at("name")]}] = &row;
+
+    for (const Record& frame : frames) {
+        Sheet::Row* row = by_key[{frame["rank"], frame["group"], frame["name"]}];
+        const auto add = [&](std::string_view column, double seconds) {
+            Value& cell = (*row)[regions.at(column)];
+            cell = number(cell) + std::max(seconds, 0.0);
+        };
+        const double now = last_seen.at(frame.rank());
+        if (row != nullptr && known(frame["resumed_at"]))
+            add("exclusive_seconds", now - number(frame["resumed_at"]));
+        if (row != nullptr && frame["outermost"] == Value(true)) {
+            add("seconds", now - number(frame["entered_at"]));
+            add("mpi_seconds",
+                in_mpi[{frame.rank(), frame["thread"]}] - number(frame["mpi_before"]));
+        }
+    }
+}
+
+/// Over all ranks, the largest in the first of `columns` first.
+Section section_of(Run& run, std::string title, std::string_view table,
+                   std::vector<std::string> keys, const std::vector<std::string_view>& columns) {
+    Sheet all = run.group(*run.table(table), keys);
+    const std::size_t first = all.at(columns.front());
+    std::stable_sort(all.rows.begin(), all.rows.end(),
+                     [&](const auto& a, const auto& b) { return b[first] < a[first]; });
+    if (all.rows.size() > most_rows)
+        title += fmt::format(" (top {} of {})", most_rows, all.rows.size());
+    all.rows.resize(std::min(all.rows.size(), most_rows));
+
+    Section section{title};
+    section.sheet.fields.push_back({"probe"});
+    for (const auto column : columns)
+        section.sheet.fields.push_back(all.fields[all.at(column)]);
+    for (const auto& row : all.rows) {
+        auto& cells = section.sheet.rows.emplace_back(
+            Sheet::Row{run.keep(fmt::format("{}.{}", text(row[0]), text(row[1])))});
+        for (const auto column : columns)
+            cells.push_back(row[all.at(column)]);
+    }
+    return section;
+}
+
+class Probes final : public Analysis {
+public:
+    bool applies_to(Run& run) override { return run.table("probes.declared") != nullptr; }
+
+    void amend(Run& run, Sheet& sheet) override {
+        if (sheet.name == "probes.regions")
+            add_open_regions(run, sheet);
+    }
+
+    std::vector<Section> summarize(Run& run) override {
+        std::vector<Section> sections{
+            section_of(run, "Regions, over all ranks", "probes.regions", {"group", "name"},
+                       {"seconds", "exclusive_seconds", "mpi_seconds", "calls"}),
+            section_of(run, "Counters and events, over all ranks", "probes.counters",
+                       {"group", "name", "unit"}, {"value", "unit"}),
+            section_of(run, "Levels, on the highest rank", "probes.levels",
+                       {"group", "name", "unit"}, {"peak", "unit"})};
+        std::erase_if(sections, [](const Section& section) { return section.sheet.rows.empty(); });
+        if (sections.empty() && !run.records("probes.declared").empty())
+            sections.push_back({"Probes",
+                                {"module_probes_select matched none of the probes, which "
+                                 "probes.declared lists."}});
+        return sections;
+    }
+};
+
+} // namespace
+
+MPITAP_COMPONENT(analysis, probes){.version = MPITAP_VERSION,
+                                   .description = "The probes' figures, with regions still open",
+                                   .priority = 20,
+                                   .create = mpitap::create<Probes>};

@@ -1,0 +1,69 @@
+// Waiting in one-sided synchronisation. The log does not say who is in an epoch's group or holds a
+// lock, so a wait is told by what another rank did on the same window just before it ended.
+#pragma once
+
+#include "blame.hpp"
+
+namespace mpitap::waits {
+
+class OneSided {
+public:
+    OneSided(Blame& blame, std::span<const trace::Stream> streams)
+        : blame_(blame), streams_(streams) {}
+
+    /// For an access or a synchronisation.
+    void see(const trace::Event& event, const trace::Step& call) {
+        const auto step = event.type == trace::Event::Type::access ? Step::other : event.step();
+        for (const Open& open : open_)
+            if (open.window == event.communicator && releases(step, event.peer, call, open))
+                blame_.offer(Why::rma, open.call, call);
+        if (step != Step::fence && step != Step::post &&
+            blame_.kept_waiting(call, {.stream = call.stream + 1, .began = call.ended}))
+            open_.push_back({call, event.communicator, event.peer, step});
+    }
+
+    /// For every call. Some libraries act on a target's memory only while the target is in MPI.
+    void see_return_to_mpi(const trace::Step& call, std::int64_t away_since) {
+        if (open_.empty())
+            return;
+        std::erase_if(open_, [&](const Open& open) { return open.call.ended < call.began; });
+        const std::int32_t rank = streams_[static_cast<std::size_t>(call.stream)].rank;
+        for (const Open& open : open_)
+            if ((open.target == rank || open.target == any_peer) && !is_active(open.step) &&
+                soon_after(open.call.ended - call.began,
+                           call.began - std::max(away_since, open.call.waiting_since)))
+                blame_.offer(Why::rma, open.call, call);
+    }
+
+private:
+    using Step = Synchronize::Step;
+
+    /// A call that is still going on. An access has the step `other`.
+    struct Open {
+        trace::Step call;
+        std::int64_t window;
+        std::int32_t target;
+        Step step;
+    };
+
+    static bool is_active(Step step) { return step <= Step::complete; }
+    static bool soon_after(std::int64_t delay, std::int64_t wait) { return delay < wait / 4; }
+
+    static bool releases(Step step, std::int32_t target, const trace::Step& call,
+                         const Open& open) {
+        if (step == Step::post)
+            return open.step == Step::start || open.step == Step::complete ||
+                   open.step == Step::other;
+        if (step == Step::complete)
+            return open.step == Step::wait;
+        return (step == Step::unlock || step == Step::unlock_all) && !is_active(open.step) &&
+               (target == open.target || target == any_peer || open.target == any_peer) &&
+               soon_after(open.call.ended - call.ended, call.began - open.call.waiting_since);
+    }
+
+    Blame& blame_;
+    std::span<const trace::Stream> streams_;
+    std::vector<Open> open_;
+};
+
+} // namespace mpitap::waits

@@ -1,0 +1,1 @@
+MPITAP_NEED_HEADER([protozero/pbf_writer.hpp], [libprotozero-dev])

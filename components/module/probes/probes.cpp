@@ -1,0 +1,284 @@
+// Switches on the probes of mpitap/probe.h, and is what their sites call.
+#include "thread_probes.hpp"
+
+#include <mpitap/module.hpp>
+#include <mpitap/pattern.hpp>
+#include <mpitap/probe_text.hpp>
+
+#define MPITAP_PROBES MPITAP_OUT
+#include <mpitap/probe.h>
+
+#include <cerrno>
+#include <map>
+
+namespace mpitap::probes {
+namespace {
+
+constexpr std::array parameters{
+    Parameter{.name = "select",
+              .type = Parameter::Type::list,
+              .default_value = "all",
+              .level = 1,
+              .help = "The probes to switch on: groups, GROUP.NAME, or patterns of either; with ^ "
+                      "first, those to leave off. Narrow it to lower the cost."},
+    Parameter{.name = "keep",
+              .type = Parameter::Type::integer,
+              .default_value = "64",
+              .minimum = "1",
+              .maximum = "1000000",
+              .level = 3,
+              .help = "How many of each event's latest occurrences on each thread probes.events "
+                      "shows. To have them all, select the eventlog module instead."},
+};
+
+/// The calling thread's parts, with nothing in between.
+struct Hot {
+    Part* const* by_slot;
+    std::size_t slots;
+    ThreadProbes* thread;
+    bool busy; ///< In our own work, which may itself reach a probe, as in an allocator.
+};
+[[gnu::tls_model("initial-exec")]] constinit thread_local Hot hot{};
+constinit std::atomic<bool> is_paused = false;
+
+struct Busy {
+    Busy() { hot.busy = true; }
+    ~Busy() { hot.busy = false; }
+};
+
+class Probes;
+Probes* instance = nullptr;
+
+Part* meet(std::size_t slot) noexcept;
+
+[[gnu::always_inline]] inline Part* known_part(const mpitap_probe* probe) {
+    return probe->slot < hot.slots ? hot.by_slot[probe->slot] : nullptr;
+}
+
+/// Runs `action` on the thread's part of `probe`. Nothing may be thrown into the program.
+[[gnu::always_inline]] inline void with_part(const mpitap_probe* probe, auto action) noexcept {
+    Part* part = known_part(probe);
+    if (hot.busy || (part == nullptr && (part = meet(probe->slot)) == nullptr)) [[unlikely]]
+        return;
+    try {
+        const Busy busy;
+        action(*part);
+    } catch (const std::bad_alloc&) {
+        // This one hit is lost.
+    }
+}
+
+void add_to(Counter& counter, std::int64_t amount) {
+    counter.value = static_cast<std::int64_t>(static_cast<std::uint64_t>(counter.value) + amount);
+    ++counter.hits;
+}
+
+[[gnu::noinline]] void count_slowly(const mpitap_probe* probe, std::int64_t amount) noexcept {
+    if (!is_paused)
+        with_part(probe, [&](Part& part) { add_to(*part.counter, amount); });
+}
+
+void count(const mpitap_probe* probe, std::int64_t amount) noexcept {
+    const Part* part = known_part(probe);
+    if (part == nullptr || is_paused.load(std::memory_order_relaxed)) [[unlikely]]
+        return count_slowly(probe, amount);
+    add_to(*part->counter, amount);
+}
+
+template <bool Relative>
+void change_level(const mpitap_probe* probe, std::int64_t value) noexcept {
+    with_part(probe, [&](Part& part) {
+        Level& level = *part.probe.level;
+        if constexpr (Relative)
+            value += std::atomic_ref(level.value).fetch_add(value, std::memory_order_relaxed);
+        else
+            std::atomic_ref(level.value).store(value, std::memory_order_relaxed);
+        if (is_paused.load(std::memory_order_relaxed))
+            return;
+        const std::atomic_ref peak(level.peak);
+        for (std::int64_t seen = peak.load(std::memory_order_relaxed);
+             seen < value && !peak.compare_exchange_weak(seen, value, std::memory_order_relaxed);)
+            continue;
+        hot.thread->show_level(part, value);
+    });
+}
+
+void cross_region(const mpitap_probe* probe, std::int64_t direction) noexcept {
+    with_part(probe, [&](Part& part) {
+        if (direction > 0)
+            hot.thread->enter(part, is_paused.load(std::memory_order_relaxed));
+        else
+            hot.thread->leave(part);
+    });
+}
+
+void print(const mpitap_probe* probe, ...) noexcept { // NOLINT(cert-dcl50-cpp): called from C.
+    if (is_paused.load(std::memory_order_relaxed))
+        return;
+    std::va_list arguments;
+    va_start(arguments, probe);
+    with_part(
+        probe, [&](Part & part)
+                   __attribute__((always_inline)) { hot.thread->print(part, arguments); });
+    va_end(arguments);
+}
+
+class Probes final : public Module {
+public:
+    explicit Probes(const Context& context)
+        : host_(*context.host), selected_(context.parameters.list("select")),
+          keep_(static_cast<std::size_t>(context.parameters.integer("keep"))) {
+        instance = this;
+    }
+
+    /// So that every call is timed, for the regions around it.
+    Kinds kinds() const override { return Kinds::all(); }
+    bool needs_clock() const override { return true; }
+    void watch(Site& /*site*/) override {}
+
+    void set_paused(bool paused) override { is_paused = paused; }
+
+    void end_thread() override {
+        if (hot.thread != nullptr)
+            hot.thread->leave_all();
+        hot = {};
+    }
+
+    void offer_probes(mpitap_probe* first, mpitap_probe* end) override {
+        const Busy busy;
+        host_.begin_recording();
+        for (mpitap_probe& probe : std::span(first, end)) {
+            const char* field = probe.text;
+            if (field == nullptr) // A linker's padding.
+                continue;
+            const auto text = ProbeText::from([&] {
+                return std::string_view(std::exchange(field, field + std::strlen(field) + 1));
+            });
+            const bool always_on = probe.add != nullptr;
+            if (const auto slot = slot_for(text, {probe.text, field}, always_on))
+                switch_on(probe, *slot, text.kind);
+        }
+    }
+
+    Part& add_part(std::size_t slot) {
+        const std::size_t number = host_.thread();
+        if (hot.thread == nullptr) {
+            auto made = std::make_unique<ThreadProbes>(host_, keep_);
+            const std::scoped_lock lock(mutex_);
+            hot.thread = threads_.try_emplace(number, std::move(made)).first->second.get();
+        }
+        ThreadProbes& thread = *hot.thread;
+        const std::scoped_lock lock(mutex_);
+        thread.by_slot.resize(probes_.size());
+        hot.by_slot = thread.by_slot.data();
+        hot.slots = thread.by_slot.size();
+        if (thread.by_slot[slot] == nullptr)
+            thread.by_slot[slot] = &thread.parts.emplace_back(new_part(probes_[slot]));
+        return *thread.by_slot[slot];
+    }
+
+private:
+    struct Known {
+        Declared* row;
+        std::optional<std::size_t> slot{};
+    };
+
+    Part new_part(const Probe& probe) {
+        const auto [group, name] = probe.name;
+        if (probe.level != nullptr)
+            return {probe};
+        if (probe.is_region)
+            return {.probe = probe, .region = &host_.add_row(regions_table, Region{group, name})};
+        return {probe, &host_.add_row(counters_table, Counter{group, name, probe.unit})};
+    }
+
+    /// Nothing if it stays off. `whole` is all of `text`.
+    std::optional<std::size_t> slot_for(const ProbeText& text, const std::string& whole,
+                                        bool always_on) {
+        const std::string full_name = std::string(text.group) + "." += text.name;
+        const Name name{host_.text(text.group), host_.text(text.name)};
+        auto [known, is_new] = known_.try_emplace(whole);
+        auto& [row, slot] = known->second;
+        if (is_new)
+            row = &host_.add_row(declared_table,
+                                 Declared{name.group, name.name, host_.text(text.kind),
+                                          host_.text(text.unit), host_.text(text.description)});
+        if (!always_on && !chosen(selected_, {std::string(text.group), full_name}))
+            return std::nullopt;
+        try {
+            if (!slot) {
+                Probe probe = describe(text, name, full_name);
+                new_part(probe); // So that it reads as zero if it is never reached.
+                const std::scoped_lock lock(mutex_);
+                slot = probes_.size();
+                probes_.push_back(std::move(probe));
+                row->on = true;
+            }
+        } catch (const std::invalid_argument& error) {
+            host_.warn("probe " + full_name + " stays off: " + error.what());
+        }
+        return slot;
+    }
+
+    Probe describe(const ProbeText& text, const Name& name, std::string_view full_name) {
+        Probe probe{name, host_.text(text.unit), text.kind == "region"};
+        const auto note = [&](NoteShape shape, std::initializer_list<Column> columns) {
+            return host_.declare_note({full_name, text.description, columns}, shape);
+        };
+        if (text.kind == "level") {
+            probe.level = &host_.add_row(levels_table, Level{name.group, name.name, probe.unit});
+            probe.note = note(NoteShape::level, {{"value", Cell::int64, Rule::max, text.unit}});
+        } else if (probe.is_region) {
+            probe.note = note(NoteShape::begin, {});
+            probe.end_note = note(NoteShape::end, {});
+        } else if (text.kind == "event") {
+            probe.arguments.emplace(text.format);
+            probe.format = host_.text(text.format);
+            probe.note = note(NoteShape::instant, {{"message", Cell::printed, Rule::max}});
+        }
+        return probe;
+    }
+
+    static void switch_on(mpitap_probe& probe, std::size_t slot, std::string_view kind) {
+        probe.slot = slot;
+        probe.set = change_level<false>;
+        probe.print = print;
+        // Last, as it is the flag.
+        std::atomic_ref(probe.add).store(kind == "level"    ? change_level<true>
+                                         : kind == "region" ? cross_region
+                                                            : count,
+                                         std::memory_order_release);
+    }
+
+    Host& host_;
+    const Parameters::List& selected_;
+    std::size_t keep_;
+    std::map<std::string, Known> known_;
+
+    std::mutex mutex_; ///< Guards the rest.
+    std::deque<Probe> probes_;
+    std::map<std::size_t, std::unique_ptr<ThreadProbes>> threads_;
+};
+
+Part* meet(std::size_t slot) noexcept {
+    const int error = errno;
+    Part* part = nullptr;
+    try {
+        const Busy busy;
+        part = &instance->add_part(slot);
+    } catch (const std::exception&) {
+        // With no memory for a row, the hit is lost.
+    }
+    errno = error;
+    return part;
+}
+
+} // namespace
+} // namespace mpitap::probes
+
+MPITAP_COMPONENT(module, probes){.version = MPITAP_VERSION,
+                                 .description = "Counters, levels, regions and events in libraries",
+                                 .priority = 30,
+                                 .parameters = mpitap::probes::parameters,
+                                 .tables = mpitap::probes::tables,
+                                 .create = mpitap::create<mpitap::probes::Probes>};

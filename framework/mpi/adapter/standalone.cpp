@@ -1,0 +1,41 @@
+#include "framework/mpi/standalone.hpp"
+
+#include "framework/mpi/adapter/clock_tree.hpp"
+#include "framework/mpi/adapter/library.hpp"
+
+namespace mpitap::mpi {
+namespace {
+
+class World final : public Standalone {
+public:
+    World() { MPITAP_PMPI(Init)(nullptr, nullptr); }
+    World(const World&) = delete;
+    World& operator=(const World&) = delete;
+    ~World() override { MPITAP_PMPI(Finalize)(); }
+
+    std::unique_ptr<ClockTree> join_clock_tree(std::string_view clock) override {
+        return mpi::join_clock_tree(clock);
+    }
+
+    std::vector<char> gather(std::span<const char> own) override {
+        int rank = 0, size = 0;
+        MPITAP_PMPI(Comm_rank)(MPI_COMM_WORLD, &rank);
+        MPITAP_PMPI(Comm_size)(MPI_COMM_WORLD, &size);
+        std::vector<char> all(rank == 0 ? own.size() * static_cast<std::size_t>(size) : 0);
+        const auto each = static_cast<int>(own.size());
+        MPITAP_PMPI(Gather)
+        (own.data(), each, MPI_BYTE, all.data(), each, MPI_BYTE, 0, MPI_COMM_WORLD);
+        return all;
+    }
+};
+
+} // namespace
+} // namespace mpitap::mpi
+
+extern "C" [[gnu::visibility("default")]] mpitap::mpi::Standalone*
+mpitap_start_standalone(const void* mpi) {
+    using namespace mpitap::mpi;
+    static const EntryLibrary no_stubs{{}, nullptr, mpi, false};
+    entry = &no_stubs;
+    return new World;
+}

@@ -1,0 +1,24 @@
+// An adapter's face to the subcommands that are themselves ranks of a job.
+#pragma once
+
+#include <mpitap/library.hpp>
+
+#include <span>
+
+namespace mpitap::mpi {
+
+/// MPI is running for as long as this lives.
+class Standalone {
+public:
+    virtual ~Standalone() = default;
+
+    virtual std::unique_ptr<ClockTree> join_clock_tree(std::string_view clock) = 0;
+    /// Rank 0 gets every rank's bytes, which must be as many; the others get none.
+    virtual std::vector<char> gather(std::span<const char> own) = 0;
+};
+
+/// `mpi` is an address in the MPI library.
+using StartStandalone = Standalone*(const void* mpi);
+inline constexpr const char* start_standalone_symbol = "mpitap_start_standalone";
+
+} // namespace mpitap::mpi
