@@ -24,3 +24,12 @@ include framework/Makefile.am
 include framework/mpi/Makefile.am
 include build-aux/discovered.am
 include tests/Makefile.am
+
+# All that a preload needs, without the command.
+.PHONY: install-recording overhead
+install-recording: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) install-pkglibLTLIBRARIES install-libLTLIBRARIES lib_LTLIBRARIES=libmpitap.la
+
+# OVERHEAD_FLAGS narrows it; OVERHEAD_FLAGS=--help lists them.
+overhead:
+	MAKEFLAGS= python3 -B $(srcdir)/contrib/overhead/overhead.py overhead $(OVERHEAD_FLAGS)

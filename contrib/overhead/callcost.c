@@ -1,17 +1,18 @@
-/* callcost PATTERN CALLS ROUNDS: what a tool adds to each MPI call, in nanoseconds.
+/* callcost CALLS ROUNDS PATTERN...: what a tool adds to each MPI call, in nanoseconds.
  *
  * Each round runs the pattern through MPI_*, which a tool sees, and through PMPI_*, which it does
  * not, and reads the floor. Pairing them in one process cancels what differs between launches:
- * on a virtual machine, two-rank latency alone can double. Rank 0 prints one line of JSON.
+ * on a virtual machine, two-rank latency alone can double. Rank 0 prints a line of JSON for each.
  * With no arguments it only starts and ends MPI, and prints its peak memory. */
+#include "floor.h"
+
 #include <float.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <time.h>
-#include <x86intrin.h>
+#include <unistd.h>
 
 enum { BURST = 64, CROWD = 4096, SITES = 384 };
 
@@ -128,36 +129,11 @@ static const struct pattern {
     ROW(sites, SITES),
 };
 
-static void two_clock_reads(long loops) {
-    static volatile unsigned long long sink;
-    while (loops-- > 0) {
-        const unsigned long long first = __rdtsc();
-        sink = __rdtsc() - first;
-    }
-    (void)sink;
-}
-
-static double nanoseconds(void (*work)(long), long loops) {
-    struct timespec from, to;
+static double together(void (*work)(long), long loops) {
     PMPI_Barrier(WORLD);
-    clock_gettime(CLOCK_MONOTONIC, &from);
-    work(loops);
-    clock_gettime(CLOCK_MONOTONIC, &to);
-    return (double)(to.tv_sec - from.tv_sec) * 1e9 + (double)(to.tv_nsec - from.tv_nsec);
+    return nanoseconds(work, loops);
 }
 
-/* Callgrind is told to count only inside this function. */
-__attribute__((noinline)) void counted(void (*work)(long), long loops) {
-    work(loops);
-    __asm__ volatile("");
-}
-
-static void keep_least(double* least, double value) {
-    if (value < *least)
-        *least = value;
-}
-
-/* The fastest round of each is the one that nothing else on the machine disturbed. */
 static void measure(const struct pattern* pattern, long calls_wanted, long rounds) {
     const long loops = (calls_wanted + pattern->calls - 1) / pattern->calls;
     const double calls = (double)(loops * pattern->calls);
@@ -165,14 +141,15 @@ static void measure(const struct pattern* pattern, long calls_wanted, long round
     pattern->bare(loops);
     pattern->tapped(loops);
     counted(pattern->tapped, loops);
-    while (rounds-- > 0) {
-        keep_least(&bare, nanoseconds(pattern->bare, loops) / calls);
-        keep_least(&tapped, nanoseconds(pattern->tapped, loops) / calls);
-        keep_least(&reads, nanoseconds(two_clock_reads, 2000) / 2000);
+    for (long round = 0; round < rounds; round++) {
+        keep_least(&bare, together(pattern->bare, loops) / calls);
+        keep_least(&tapped, together(pattern->tapped, loops) / calls);
+        keep_least(&reads, together(two_clock_reads, 2000) / 2000);
     }
     if (rank == 0)
-        printf("{\"calls\": %.0f, \"bare\": %f, \"added\": %f, \"floor\": %f}\n", calls, bare,
-               tapped - bare, reads);
+        printf("{\"counted\": %.0f, \"calls\": %.0f, \"bare\": %f, \"added\": %f, \"floor\": %f, "
+               "\"pid\": %d}\n",
+               calls, calls * (double)(rounds + 2), bare, tapped - bare, reads, getpid());
 }
 
 static void run(const struct pattern* pattern, long calls, long rounds) {
@@ -195,25 +172,31 @@ static void run(const struct pattern* pattern, long calls, long rounds) {
     }
 }
 
+static const struct pattern* find(const char* name) {
+    for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
+        if (strcmp(name, patterns[i].name) == 0)
+            return &patterns[i];
+    return NULL;
+}
+
 int main(int argc, char** argv) {
-    const struct pattern* pattern = NULL;
-    for (size_t i = 0; argc == 4 && i < sizeof patterns / sizeof *patterns; i++)
-        if (strcmp(argv[1], patterns[i].name) == 0)
-            pattern = &patterns[i];
-    const long calls = pattern != NULL ? strtol(argv[2], NULL, 10) : 0;
-    const long rounds = pattern != NULL ? strtol(argv[3], NULL, 10) : 0;
-    if (argc != 1 && (calls < 1 || rounds < 1)) {
-        (void)fprintf(stderr, "usage: callcost [PATTERN CALLS ROUNDS]\n");
+    const long calls = argc > 3 ? strtol(argv[1], NULL, 10) : 0;
+    const long rounds = argc > 3 ? strtol(argv[2], NULL, 10) : 0;
+    int valid = argc == 1 || (calls > 0 && rounds > 0);
+    for (int i = 3; i < argc; i++)
+        valid = valid && find(argv[i]) != NULL;
+    if (!valid) {
+        (void)fprintf(stderr, "usage: callcost [CALLS ROUNDS PATTERN...]\n");
         return 2;
     }
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(WORLD, &rank);
-    if (pattern != NULL)
-        run(pattern, calls, rounds);
+    for (int i = 3; i < argc; i++)
+        run(find(argv[i]), calls, rounds);
     MPI_Finalize();
 
     struct rusage usage;
-    if (pattern == NULL && rank == 0 && getrusage(RUSAGE_SELF, &usage) == 0)
+    if (argc == 1 && rank == 0 && getrusage(RUSAGE_SELF, &usage) == 0)
         printf("{\"kilobytes\": %ld}\n", usage.ru_maxrss);
     return 0;
 }

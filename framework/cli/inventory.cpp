@@ -28,7 +28,9 @@ std::string_view name_of(Field::Type type) {
 }
 
 Facts facts_of(const mca::Entry& entry) {
-    Facts facts{{"form", entry.plugin.empty() ? "compiled in" : "plugin"},
+    Facts facts{{"form", entry.direct           ? "direct"
+                         : entry.plugin.empty() ? "compiled in"
+                                                : "plugin"},
                 {"selected", entry.selected ? "yes" : "no"}};
     if (!entry.selected)
         facts.emplace_back("reason", entry.verdict);

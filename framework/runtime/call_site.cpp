@@ -18,28 +18,17 @@ struct ArrivalCounter {
 };
 
 /// Passes on as many words as any event has; a handler ignores those beyond its own.
-template <class Subscriber>
-[[gnu::always_inline]] inline void pass_on(Subscriber& to, auto... words) {
-    try {
-        reinterpret_cast<void (*)(void*, decltype(words)...)>(to.hook.handler)(to.hook.observer,
-                                                                               words...);
-    } catch (...) {
-        to.hook.handler = [] {};
-        report_failure(*to.module);
-    }
-}
-
 template <class Subscribers>
-void to_all(void* subscribers, Word a, Word b, Word c, Word d, Word e) {
-    for (auto& subscriber : *static_cast<Subscribers*>(subscribers))
-        pass_on(subscriber, a, b, c, d, e);
-}
-
-/// With no loop, and a call of its own for each, which the processor predicts better.
-template <class Subscriber>
-void to_both(void* subscribers, Word a, Word b, Word c, Word d, Word e) {
-    pass_on(static_cast<Subscriber*>(subscribers)[0], a, b, c, d, e);
-    pass_on(static_cast<Subscriber*>(subscribers)[1], a, b, c, d, e);
+void fan_out(void* subscribers, Word a, Word b, Word c, Word d, Word e) {
+    using Widest = void (*)(void*, Word, Word, Word, Word, Word);
+    for (auto& [hook, module] : *static_cast<Subscribers*>(subscribers)) {
+        try {
+            reinterpret_cast<Widest>(hook.handler)(hook.observer, a, b, c, d, e);
+        } catch (...) {
+            hook.handler = [] {};
+            report_failure(*module);
+        }
+    }
 }
 
 } // namespace
@@ -96,22 +85,22 @@ void CallSite::subscribe(std::size_t event, detail::Handler handler, void* obser
     Subscribers& subscribers = subscribers_[event];
     subscribers.push_back({{handler, observer}, subscribing_});
     const bool alone = subscribers.size() == 1;
-    if (alone)
-        hooks_[event] = {handler, observer};
-    else if (subscribers.size() == 2)
-        hooks_[event] = {reinterpret_cast<detail::Handler>(&to_both<Subscriber>),
-                         subscribers.data()};
-    else
-        hooks_[event] = {reinterpret_cast<detail::Handler>(&to_all<Subscribers>), &subscribers};
+    const bool second = event < second_hooks && subscribers.size() == 2;
+    if (event < second_hooks)
+        second_[event] = second ? Hook{handler, observer} : Hook{};
+    if (!second)
+        hooks_[event] =
+            alone ? Hook{handler, observer}
+                  : Hook{reinterpret_cast<detail::Handler>(&fan_out<Subscribers>), &subscribers};
     if (event == Events::index<Enter>)
         enter_from_ = alone && gates.enter_from != nullptr ? gates.enter_from : &always;
     if (event == Events::index<Post>)
         post_from_ = alone && gates.post_from != nullptr ? gates.post_from : &always;
 }
 
-void CallSite::drop_only_subscriber(std::size_t event) noexcept {
-    hooks_[event] = {};
-    report_failure(*subscribers_[event].front().module);
+void CallSite::drop_subscriber(std::size_t event, std::size_t subscriber) noexcept {
+    (subscriber == 0 ? hooks_[event] : second_[event]).handler = [] {};
+    report_failure(*subscribers_[event][subscriber].module);
 }
 
 } // namespace mpitap::runtime

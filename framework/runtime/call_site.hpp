@@ -46,14 +46,9 @@ public:
                 drop_direct(observer);
             }
         });
-        const Hook& hook = hooks_[Events::index<Event>];
-        if (hook.handler == nullptr)
-            return;
-        try {
-            detail::Packed<Event>::send(hook.handler, hook.observer, event);
-        } catch (...) {
-            drop_only_subscriber(Events::index<Event>);
-        }
+        if constexpr (Events::index<Event> < second_hooks)
+            call(second_[Events::index<Event>], event, 1);
+        call(hooks_[Events::index<Event>], event, 0);
     }
 
     void count_entry() { ++*entries_; }
@@ -87,6 +82,20 @@ private:
     };
     using Subscribers = std::vector<Subscriber>;
 
+    /// The first events are so often observed by two modules that a loop is worth avoiding.
+    static constexpr std::size_t second_hooks = Events::index<Send> + 1;
+
+    template <class Event>
+    [[gnu::always_inline]] void call(const Hook& hook, const Event& event, std::size_t subscriber) {
+        if (hook.handler == nullptr)
+            return;
+        try {
+            detail::Packed<Event>::send(hook.handler, hook.observer, event);
+        } catch (...) {
+            drop_subscriber(Events::index<Event>, subscriber);
+        }
+    }
+
     /// Few of these pass their gates, so they always go through hooks.
     static constexpr bool is_gated(std::size_t event) {
         return event == Events::index<Enter> || event == Events::index<Post>;
@@ -110,7 +119,7 @@ private:
                    const std::type_info& type, const Gates& gates) override;
     bool bind_direct(void* observer, const std::type_info& type);
     void drop_direct(const void* observer) noexcept;
-    void drop_only_subscriber(std::size_t event) noexcept;
+    void drop_subscriber(std::size_t event, std::size_t subscriber) noexcept;
 
     static const Gates::Limit never;
     std::int64_t* entries_ = &uncounted_;
@@ -119,6 +128,7 @@ private:
     const Gates::Limit* post_from_ = &never;
     bool completion_is_observed_ = false;
     [[no_unique_address]] DirectObservers direct_{};
+    std::array<Hook, second_hooks> second_{};
     std::array<Hook, Events::size> hooks_{};
     std::int64_t uncounted_ = 0;
     RunningModule* subscribing_ = nullptr;

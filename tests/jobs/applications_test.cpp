@@ -4,13 +4,21 @@
 namespace mpitap::test {
 namespace {
 
-class Application : public Job {};
+class Application : public Job {
+protected:
+    void expect_every_message_matched() const {
+        const Rows messages = table("matching.messages").where("certain", "true");
+        EXPECT_EQ(messages.size(), table("transport.peers").sum("messages"));
+        for (const Row& message : messages)
+            ASSERT_LE(std::stod(message.at("sent_at")), std::stod(message.at("received_at")));
+    }
+};
 
 TEST_P(Application, Lammps) {
     const std::string melt = "lmp -in /usr/share/lammps/examples/melt/in.melt -log none";
     const std::string thermodynamics = " | sed -n '/Step/,/Loop time/p' | head -n -1";
     const std::string bare = ok(mpiexec() + melt + thermodynamics).out;
-    const Outcome outcome = ok(tapped(melt) + thermodynamics);
+    const Outcome outcome = ok(tapped(melt, "--trace") + thermodynamics);
     EXPECT_EQ(occurrences(bare, "\n"), 7);
     EXPECT_EQ(outcome.out, bare);
     EXPECT_THAT(outcome.err, HasSubstr("LAMMPS_NS::CommBrick::"));
@@ -19,6 +27,7 @@ TEST_P(Application, Lammps) {
     const double sent = calls.where("function", "MPI_Send").sum("bytes_sent");
     EXPECT_GT(sent, 1e7);
     EXPECT_EQ(calls.where("function", "MPI_Irecv").sum("bytes_received"), sent);
+    expect_every_message_matched();
 }
 
 TEST_P(Application, Hpcc) {
@@ -28,7 +37,7 @@ TEST_P(Application, Hpcc) {
                                 "hpccoutf.txt; rm hpccoutf.txt";
     const std::string bare = ok(mpiexec() + "hpcc" + results).out;
     EXPECT_THAT(bare, HasSubstr("Success=1"));
-    EXPECT_EQ(ok(tapped("hpcc") + results).out, bare);
+    EXPECT_EQ(ok(tapped("hpcc", "--trace") + results).out, bare);
 
     const Rows calls = table("timing.calls");
     double sent = 0, received = 0;
@@ -38,6 +47,7 @@ TEST_P(Application, Hpcc) {
     }
     EXPECT_GT(sent, 1e6);
     EXPECT_EQ(received, sent);
+    expect_every_message_matched();
 }
 
 INSTANTIATE_TEST_SUITE_P(, Application, testing::Values("openmpi"));

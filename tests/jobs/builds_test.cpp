@@ -1,6 +1,8 @@
 // configure's choices, linking instead of preloading, and a module built outside the tree.
 #include "tests/support/shell.hpp"
 
+#include <mpitap/component.hpp>
+
 namespace mpitap::test {
 namespace {
 
@@ -21,6 +23,8 @@ TEST_F(Configure, WrongNameOrContradictionStopsIt) {
         {"--enable-mca-dso=clock --enable-mca-static=clock", "contradicts another option"},
         {"--enable-mca-static=module-rma --enable-mca-no-build=module-rma", "contradicts"},
         {"--disable-dlopen --enable-mca-dso=module", "contradicts --disable-dlopen"},
+        {"--enable-mca-direct=clock-tsc", "takes modules one by one"},
+        {"--enable-mca-direct=module-rma --enable-mca-dso=module-rma", "contradicts"},
         {"--enable-mca-no-build=clock", "needs a clock"}};
     for (const auto& [options, message] : mistakes) {
         const Outcome outcome = configure(options);
@@ -32,10 +36,28 @@ TEST_F(Configure, WrongNameOrContradictionStopsIt) {
 TEST_F(Configure, MoreSpecificEntryWins) {
     const Outcome outcome = configure("--enable-mca-static --enable-mca-dso=format,module-rma "
                                       "--enable-mca-no-build=format-csv,module-transport");
-    EXPECT_THAT(outcome.out, HasSubstr("plugins      format-json format-text module-rma\n"));
+    EXPECT_THAT(
+        outcome.out,
+        HasSubstr("plugins      format-json format-otf2 format-perfetto format-text module-rma\n"));
     EXPECT_THAT(outcome.out, HasSubstr("left out     format-csv module-transport\n"));
     EXPECT_THAT(read(directory / "tree/generated/config.h"), HasSubstr("\"queues,rma,timing\""));
 }
+
+class Builds : public Job {};
+
+/// Holds in any build, and CI runs it in each.
+TEST_P(Builds, ModuleCanBeLeftOutUnlessItIsDirect) {
+    build("persistent.c");
+    const bool direct = occurrences(ok("mpitap info").out,
+                                    "module timing: version " MPITAP_VERSION ", direct") == 1;
+    ok(tapped("./persistent", "--mca module rma"));
+    EXPECT_EQ(run("mpitap report out --table timing.calls").status, direct ? 0 : 1);
+    const Outcome outcome = run("rm -r out; " + tapped("./persistent", "--mca module ^timing"));
+    EXPECT_EQ(outcome.status, direct ? 2 : 0);
+    EXPECT_EQ(occurrences(outcome.err, "timing cannot be left out"), direct ? 1 : 0);
+}
+
+MPITAP_ON_EACH_MPI(Builds);
 
 class Outside : public Job {
 protected:

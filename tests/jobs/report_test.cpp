@@ -101,7 +101,7 @@ TEST_P(Report, MistakesAreNamed) {
     ok(tapped("./late"));
     const std::vector<std::tuple<std::string, int, std::string>> mistakes{
         {"out --table timing.call", 1, "did you mean 'timing.calls'?"},
-        {"out --format cvs", 2, "valid: csv, json, text"},
+        {"out --format cvs", 2, "valid: csv, json, otf2"},
         {"out --format csv", 2, "choose with --table"},
         {"out -o out/rank-0.tap", 2, "part of the run"},
         {"out -o out/ended", 2, "part of the run"},
@@ -121,7 +121,7 @@ TEST_P(Report, DamagedRankIsNamedAndTheOthersAreRead) {
     ok(tapped("./late") + "; truncate -s 100 out/rank-1.tap");
     EXPECT_THAT(ok("mpitap report out").out, HasSubstr("rank-1.tap cannot be read"));
     EXPECT_EQ(table("timing.calls").where("function", "MPI_Barrier").sum("calls"), 50);
-    EXPECT_THAT(run("sed -i '1s/1$/999/' out/owner; mpitap report out").err,
+    EXPECT_THAT(run("sed -i '1s/[0-9]*$/999/' out/owner; mpitap report out").err,
                 HasSubstr("use a newer mpitap"));
 }
 
@@ -135,6 +135,17 @@ TEST_P(Report, ShareOfTimeAllowsForThreads) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Report, testing::Values("mpich"));
+
+class Released : public Shell {};
+
+TEST_F(Released, RunOfFormat1OpensWhole) {
+    fs::copy(source("tests/runs/format-1"), directory / "out");
+    EXPECT_THAT(table("run.notes"), IsEmpty());
+    EXPECT_EQ(table("timing.calls").where("site", "traffic.c:16").sum("bytes_sent"), 3300);
+    EXPECT_EQ(table("transport.peers").sum("messages"), 221);
+    EXPECT_THAT(table("run.ranks").column("state"), testing::Each("died"));
+    ok("mpitap report out --format json");
+}
 
 } // namespace
 } // namespace mpitap::test

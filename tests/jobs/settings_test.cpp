@@ -1,6 +1,8 @@
 // Parameters and components, through `mpitap info` and `mpitap run`.
 #include "tests/support/shell.hpp"
 
+#include <mpitap/component.hpp>
+
 #include <nlohmann/json.hpp>
 
 namespace mpitap::test {
@@ -73,7 +75,7 @@ TEST_F(Settings, YamlOutputReadsBack) {
 
 TEST_F(Settings, PriorityChoosesTheClock) {
     EXPECT_THAT(ok("mpitap info --mca clock_monotonic_priority 99").out,
-                HasSubstr("clock monotonic: version 0.1.0, compiled in, selected"));
+                HasSubstr("clock monotonic: version " MPITAP_VERSION ", compiled in, selected"));
 }
 
 TEST_F(Settings, InfoDescribesAnOutsidePlugin) {

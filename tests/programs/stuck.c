@@ -70,6 +70,7 @@ static void overlap(void) {
         MPI_Barrier(W);
     } else if (me == 1) {
         MPI_Irecv(&size, 1, MPI_INT, 0, 0, W, &requests[0]);
+        usleep(300000); /* Or rank 2 might take the message as it posts. */
         MPI_Isend(data, 1 << 20, MPI_INT, 2, 0, W, &requests[1]);
         MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
     } else {

@@ -188,8 +188,7 @@ void ThreadLog::add_note(NoteType type, std::int64_t at, const void* row, std::s
     record.put_unsigned(static_cast<std::uint32_t>(type));
     record.put_note_time(at);
     *record.at++ = static_cast<unsigned char>(size);
-    std::memcpy(record.at, row, size);
-    record.at += size;
+    std::memcpy(std::exchange(record.at, record.at + size), row, size);
 }
 
 bool ThreadLog::drain(std::int64_t sequence, Block& into) {

@@ -35,16 +35,43 @@ public:
         if (steps_.size() > Printed::most_arguments)
             throw std::invalid_argument("it has more than " +
                                         std::to_string(Printed::most_arguments) + " arguments");
-        for (const Step& step : steps_)
-            ++(step.takes == Takes::string ? strings_ : numbers_);
+        for (const Step& step : steps_) {
+            strings_ += step.takes == Takes::string ? 1 : 0;
+            number_bytes_ += Conversion::size_of(step.takes);
+            only_integers_ &= step.takes == Takes::integer || step.takes == Takes::wide_integer;
+        }
     }
 
-    /// Returns how many bytes of `into` that took.
+    /// Returns how many bytes of the arguments that took.
     [[gnu::always_inline]] std::size_t store(Printed& into, std::va_list list) const {
+        if (!only_integers_)
+            return store_any(into, list);
+        // An int is passed in the low half of a word; the next argument overwrites the other half.
+        char* at = into.arguments.data();
+        for (const Step& step : steps_) {
+            const auto word = va_arg(list, std::int64_t);
+            std::memcpy(at, &word, sizeof word);
+            at += step.takes == Takes::integer ? sizeof(int) : sizeof word;
+        }
+        return number_bytes_;
+    }
+
+private:
+    using Takes = Conversion::Takes;
+    static constexpr int no_limit = -1, given = -2;
+    static constexpr std::string_view cut_short{"...", 4};
+    static constexpr std::size_t least_room = 8;
+
+    struct Step {
+        Takes takes;
+        int limit = no_limit; ///< For a string, which then need not end in NUL.
+    };
+
+    [[gnu::noinline]] std::size_t store_any(Printed& into, std::va_list list) const {
         char* number = into.arguments.data();
-        char* string = number + numbers_ * sizeof(std::int64_t);
+        char* string = number + number_bytes_;
         std::size_t strings_left = strings_;
-        std::int64_t integer = 0;
+        int integer = 0;
         const auto put = [&](auto value) {
             std::memcpy(number, &value, sizeof value);
             number += sizeof value;
@@ -62,19 +89,8 @@ public:
                 string = put_string(string, into.arguments.end() - --strings_left * least_room,
                                     va_arg(list, const char*),
                                     step.limit == given ? integer : step.limit);
-        return static_cast<std::size_t>(string - reinterpret_cast<char*>(&into));
+        return static_cast<std::size_t>(string - into.arguments.data());
     }
-
-private:
-    using Takes = Conversion::Takes;
-    static constexpr int no_limit = -1, given = -2;
-    static constexpr std::string_view cut_short{"...", 4};
-    static constexpr std::size_t least_room = 8;
-
-    struct Step {
-        Takes takes;
-        int limit = no_limit; ///< For a string, which then need not end in NUL.
-    };
 
     static char* put_string(char* at, char* end, const char* text, std::int64_t limit) {
         const auto room = static_cast<std::size_t>(end - at);
@@ -88,7 +104,8 @@ private:
     }
 
     std::vector<Step> steps_;
-    std::size_t numbers_ = 0;
+    bool only_integers_ = true;
+    std::size_t number_bytes_ = 0;
     std::size_t strings_ = 0;
 };
 

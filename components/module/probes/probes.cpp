@@ -234,7 +234,10 @@ private:
         } else if (text.kind == "event") {
             probe.arguments.emplace(text.format);
             probe.format = host_.text(text.format);
-            probe.note = note(NoteShape::instant, {{"message", Cell::printed, Rule::max}});
+            probe.note = note(NoteShape::instant, {{.name = "message",
+                                                    .cell = Cell::printed,
+                                                    .rule = Rule::max,
+                                                    .words = text.format}});
         }
         return probe;
     }

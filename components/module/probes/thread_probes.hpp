@@ -56,7 +56,7 @@ public:
         std::atomic_ref(row.number)
             .store(part.counter->value = ++part.counter->hits, std::memory_order_release);
         if (log_ != nullptr)
-            log_->add_note(part.probe.note, now, &row.message, size);
+            log_->add_note(part.probe.note, now, row.message.arguments.data(), size);
     }
 
     void enter(Part& part, bool paused);

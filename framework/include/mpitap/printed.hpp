@@ -8,12 +8,13 @@
 
 namespace mpitap {
 
+/// A note holds only the `arguments`, and has the format as its column's `words`.
 struct Printed {
     static constexpr std::size_t most_arguments = 12;
 
     Text format{};
-    /// Eight bytes for each argument that is not a string, in order; then the strings, each ending
-    /// in NUL. A string that did not fit ends in "...".
+    /// Four bytes for each int and eight for each other number, in order; then the strings, each
+    /// ending in NUL. A string that did not fit ends in "...".
     std::array<char, 156> arguments{};
 };
 
@@ -48,6 +49,12 @@ struct Conversion {
         found.length = take(format.find_first_not_of("hlLqjzt"));
         found.letter = format.empty() ? '\0' : take(1).front();
         return found;
+    }
+
+    static constexpr std::size_t size_of(Takes takes) {
+        return takes == Takes::nothing || takes == Takes::string ? 0
+               : takes == Takes::integer                         ? 4
+                                                                 : 8;
     }
 
     /// Nothing for a conversion that cannot be put off, such as `%n`, `%m`, `%ls` or `%1$d`.

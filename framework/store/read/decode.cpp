@@ -170,7 +170,7 @@ Value Decoder::cell(const Column& column, const char* row, const Schema& schema)
     case Cell::numbers:
         return numbers(load<Numbers>(bytes));
     case Cell::printed:
-        return run_.keep(printed(bytes));
+        return printed(bytes);
     case Cell::size_histogram:
     case Cell::time_histogram:
         break;
@@ -215,9 +215,10 @@ Value Decoder::label(Label id) const {
     return run_.keep(name);
 }
 
-std::string Decoder::printed(const char* cell) const {
+Value Decoder::printed(const char* cell) const {
     const auto stored = load<Printed>(cell);
-    return print(file_.text(stored.format).value_or(""), stored);
+    return run_.keep(print(file_.text(stored.format).value_or(""),
+                           {stored.arguments.data(), stored.arguments.size()}));
 }
 
 Value Decoder::numbers(Numbers list) const {

@@ -30,10 +30,10 @@ public:
     Value function(SiteId id) const;
     Value instant(std::int64_t ticks) const;
     Value label(Label id) const;
-    std::string printed(const char* cell) const;
     Value cell(const Column& column, const char* row, const Schema& schema) const;
 
 private:
+    Value printed(const char* cell) const;
     Value numbers(Numbers list) const;
     void add_buckets(const Column& histogram, const char* row, const Sheet::Row& keys,
                      Sheet& sheet) const;

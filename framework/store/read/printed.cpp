@@ -15,16 +15,15 @@ constexpr int widest = 400;
 
 class Arguments {
 public:
-    Arguments(std::string_view format, const Printed& stored)
-        : numbers_(stored.arguments.data(), stored.arguments.size()) {
-        std::size_t count = 0;
+    Arguments(std::string_view format, std::string_view stored) : numbers_(stored) {
+        std::size_t size = 0;
         while (!format.empty()) {
             const Conversion each = Conversion::next(format);
             const Takes takes = each.takes().value_or(Takes::nothing);
-            count += (each.width == "*") + (each.precision == ".*") +
-                     (takes != Takes::nothing && takes != Takes::string);
+            size += ((each.width == "*") + (each.precision == ".*")) * sizeof(int) +
+                    Conversion::size_of(takes);
         }
-        strings_ = numbers_.substr(std::min(numbers_.size(), count * sizeof(std::int64_t)));
+        strings_ = numbers_.substr(std::min(numbers_.size(), size));
     }
 
     template <class T>
@@ -44,7 +43,7 @@ public:
     int size(std::string_view digits) {
         std::int64_t value = 0;
         if (digits == "*")
-            value = number<std::int64_t>();
+            value = number<int>();
         else
             std::from_chars(digits.begin(), digits.end(), value);
         return static_cast<int>(std::clamp<std::int64_t>(value, -widest, widest));
@@ -72,12 +71,12 @@ std::string convert(const Conversion& conversion, Takes takes, Arguments& argume
     if (takes == Takes::wide_integer)
         return with(conversion.letter == 'p' ? "" : "l", arguments.number<std::int64_t>());
     return with(conversion.length == "hh" ? "hh" : conversion.length.substr(0, 1),
-                static_cast<int>(arguments.number<std::int64_t>()));
+                arguments.number<int>());
 }
 
 } // namespace
 
-std::string print(std::string_view format, const Printed& stored) {
+std::string print(std::string_view format, std::string_view stored) {
     Arguments arguments(format, stored);
     std::string text;
     while (!format.empty()) {

@@ -6,7 +6,7 @@
 
 namespace mpitap::store {
 
-/// What printf would have made of `format` and the stored arguments.
-std::string print(std::string_view format, const Printed& stored);
+/// What printf would have made of `format` and what is `stored` as in Printed::arguments.
+std::string print(std::string_view format, std::string_view stored);
 
 } // namespace mpitap::store

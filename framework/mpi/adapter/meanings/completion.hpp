@@ -32,22 +32,22 @@ namespace mpitap::mpi {
         emit_receive(*origin, *request.comm, status);
 }
 
-[[gnu::noinline]] inline void emit_end(runtime::CallSite& site, const Request& request,
-                                       const MPI_Status* status) {
-    const bool receives = request.operation <= Operation::partitioned_receive;
-    const bool reported = status != nullptr &&
-                          (request.operation == Operation::exchange
-                               ? abi::reports_exchanges
-                               : receives && request.operation != Operation::partitioned_receive);
-    if (!request.origin->wants<Begin>())
+MPITAP_INLINE void emit_end(runtime::CallSite& site, const Request& request,
+                            const MPI_Status* status) {
+    if (!request.origin->wants<Begin>()) [[unlikely]]
         return;
-    if (!reported)
-        site.emit(End{request.number, receives ? any_peer : unknown32, any_tag, 0});
-    else if (abi::cancelled(*status))
-        site.emit(End{request.number, no_peer, any_tag, 0});
-    else
-        site.emit(End{request.number, request.comm->peer(status->MPI_SOURCE), status->MPI_TAG,
-                      abi::bytes_in(*status)});
+    End event{request.number, unknown32, any_tag, 0};
+    if (request.operation <= Operation::partitioned_receive) {
+        const bool reported = status != nullptr &&
+                              request.operation != Operation::partitioned_receive &&
+                              (abi::reports_exchanges || request.operation != Operation::exchange);
+        if (reported && !abi::cancelled(*status)) [[likely]]
+            event = {request.number, request.comm->peer(status->MPI_SOURCE), status->MPI_TAG,
+                     abi::bytes_in(*status)};
+        else
+            event.peer = reported ? no_peer : any_peer;
+    }
+    site.emit(event);
 }
 
 /// `status` is null if nothing is known to have arrived. Returns whether the request lives on.

@@ -43,6 +43,14 @@ void LogDecoder::finish(std::int64_t all_events, std::int64_t end) {
     add_gaps(std::max(end, latest_));
 }
 
+void LogDecoder::add_unfinished(const Event& call) {
+    auto place = events.end();
+    while (place != events.begin() && place[-1].began > call.began)
+        --place;
+    if (place == events.begin() || place[-1].began != call.began)
+        events.insert(place, call);
+}
+
 void LogDecoder::add_gaps(std::int64_t until) {
     for (Event& gap : gaps_)
         events.emplace_back(gap).ended = until;
@@ -95,15 +103,16 @@ inline const LogDecoder::Site& LogDecoder::site(std::uint64_t number) {
     return sites_[number];
 }
 
-inline void LogDecoder::add_polls(const Event& polls) {
-    for (Event& earlier : std::span(events).last(polls_in_run_))
+inline void LogDecoder::merge_polls() {
+    Event& polls = events.back();
+    polls.type = Type::polls;
+    for (Event& earlier : std::span(events).last(polls_in_run_ + 1).first(polls_in_run_))
         if (earlier.place == polls.place && earlier.type == Type::polls) {
             earlier.ended = polls.ended;
             earlier.count += polls.count;
             earlier.inside = plus(earlier.inside, polls.inside);
-            return;
+            return events.pop_back();
         }
-    events.push_back(polls);
     ++polls_in_run_;
 }
 
@@ -116,24 +125,24 @@ inline void LogDecoder::add_call(std::uint64_t site_number, std::int64_t gap, st
         add_gaps(began);
     const Site& at = site(site_number);
     const bool encloses = began < std::exchange(latest_, ended);
-    Event call{.stream = setup_.stream,
-               .place = at.place,
-               .began = began,
-               .ended = std::max(began, ended),
-               .count = 1,
-               .inside = std::max<std::int64_t>(ticks, 0)};
-    if (at.polls && details_.empty() && !encloses) {
-        call.type = Type::polls;
-        return add_polls(call);
+    const bool in_vain = at.polls && details_.empty() && !encloses;
+    const auto before = std::ssize(events);
+    Event& call = events.emplace_back();
+    call.stream = setup_.stream;
+    call.place = at.place;
+    call.began = began;
+    call.ended = std::max(began, ended);
+    call.count = 1;
+    if (in_vain) {
+        call.inside = std::max<std::int64_t>(ticks, 0);
+        return merge_polls();
     }
     polls_in_run_ = 0;
-    const auto before = std::ssize(events);
-    events.push_back(call);
-    for (Event& detail : details_) {
-        detail.place = call.place;
-        detail.began = call.began;
-        detail.ended = call.ended;
-        events.push_back(detail);
+    for (const Event& detail : details_) {
+        Event& copy = events.emplace_back(detail);
+        copy.place = at.place;
+        copy.began = began;
+        copy.ended = std::max(began, ended);
     }
     details_.clear();
     if (encloses) [[unlikely]] {
@@ -168,12 +177,13 @@ inline void LogDecoder::decode_detail(unsigned head) {
     static constexpr std::array types{
         Type::call,       Type::send,   Type::post,        Type::receive, Type::found,
         Type::collective, Type::access, Type::synchronize, Type::end,     Type::end};
-    Event& event = details_.emplace_back(Event{.type = types[head >> 4],
-                                               .stream = setup_.stream,
-                                               .peer = static_cast<std::int32_t>(fields[1]),
-                                               .tag = static_cast<std::int32_t>(fields[2]),
-                                               .communicator = fields[0],
-                                               .bytes = fields[3]});
+    Event& event = details_.emplace_back();
+    event.type = types[head >> 4];
+    event.stream = setup_.stream;
+    event.communicator = fields[0];
+    event.peer = static_cast<std::int32_t>(fields[1]);
+    event.tag = static_cast<std::int32_t>(fields[2]);
+    event.bytes = fields[3];
     switch (kind) {
     case Detail::post:
         event.partitioned = std::exchange(event.bytes, 0) != 0;
@@ -246,14 +256,15 @@ bool LogDecoder::decode_mark(Mark mark) {
         const std::uint64_t number = take_unsigned();
         const auto polls = load<log::Polls>(reinterpret_cast<const char*>(at_));
         at_ += sizeof polls;
-        if (setup_.calls)
-            add_polls({.type = Type::polls,
-                       .stream = setup_.stream,
-                       .place = site(number).place,
-                       .began = plus(state_.call_ended, polls.began),
-                       .ended = plus(state_.call_ended, polls.ended),
-                       .count = polls.count,
-                       .inside = polls.inside});
+        if (setup_.calls) {
+            events.push_back({.stream = setup_.stream,
+                              .place = site(number).place,
+                              .began = plus(state_.call_ended, polls.began),
+                              .ended = plus(state_.call_ended, polls.ended),
+                              .count = polls.count,
+                              .inside = polls.inside});
+            merge_polls();
+        }
         return true;
     }
     case Mark::note:

@@ -33,6 +33,8 @@ public:
     bool decode(std::size_t enough);
     /// After the last block. `end` is when the rank was last seen.
     void finish(std::int64_t all_events, std::int64_t end);
+    /// After that, unless the log has the call after all.
+    void add_unfinished(const trace::Event& call);
 
     /// How many of `events` can no longer change or be overtaken, most likely.
     std::size_t settled() const;
@@ -40,7 +42,6 @@ public:
     void drop(std::size_t count);
 
     std::int64_t sequence() const { return block_.sequence; }
-    std::int64_t latest() const { return latest_; }
     /// A note's `count` is its NoteType.
     std::string_view row_of(const trace::Event& note) const;
 
@@ -69,7 +70,8 @@ private:
     void decode_note();
     void begin_request(log::Mark mark);
     void add_call(std::uint64_t site_number, std::int64_t gap, std::int64_t ticks);
-    void add_polls(const Event& polls);
+    /// The last event is polls in vain, and joins those of its site in the same run.
+    void merge_polls();
     void add_gaps(std::int64_t until);
     void lose(std::int64_t count);
 

@@ -89,14 +89,16 @@ Pairing::Halves::iterator Pairing::add(Channel& channel, Side& side, const Event
     const auto half = spare_.begin();
     side.waiting.splice(side.waiting.end(), spare_, half);
     const std::int32_t own = rank_of(event);
-    *half = {call,
-             event.request == 0 ? call : Step{},
-             &channel,
-             ++order_,
-             event.request,
-             event.bytes,
-             rank(own).doubt,
-             event.type == Type::send};
+    // One by one, as clearing all of it first would take a quarter of the matching's time.
+    half->first = half->last = call;
+    half->last.stream = event.request == 0 ? call.stream : -1;
+    half->channel = &channel;
+    half->order = ++order_;
+    half->request = event.request;
+    half->bytes = event.bytes;
+    half->doubt = rank(own).doubt;
+    half->is_send = event.type == Type::send;
+    half->probed = false;
     // A damaged log may use a number twice.
     if (event.request != 0 && !open_.try_emplace({own, event.request}, half).second)
         half->request = 0;
@@ -311,7 +313,8 @@ void Pairing::emit(Channel& channel, bool with_send, bool with_receive) {
     if (!overtaking_.empty() && pair.doubt == Doubt::none) [[unlikely]]
         if (const auto since = overtaking_.find(envelope.communicator);
             since != overtaking_.end() &&
-            std::max(pair.sent.ended, pair.received.ended) >= since->second)
+            std::max(pair.sent.ended, std::max(pair.posted.ended, pair.received.ended)) >=
+                since->second)
             pair.doubt = Doubt::overtaking;
     listener_.on_pair(pair);
 }

@@ -2,6 +2,7 @@
 
 #include "framework/store/read/combine.hpp"
 #include "framework/store/read/log/meetings.hpp"
+#include "framework/store/read/printed.hpp"
 
 namespace mpitap::store {
 namespace {
@@ -151,8 +152,10 @@ void StoredTrace::add_lane(Timeline& timeline, std::int32_t stream, Lane lane) {
             if (const auto [known, is_new] = labels_.try_emplace(identity); is_new)
                 known->second = {stream, label};
         };
-    timeline.add({own.blocks, setup, time_of(stream), own.rank->last_seen(),
-                  setup.calls ? own.unfinished : std::vector<Event>()});
+    std::vector<Event> unfinished = setup.calls ? own.unfinished : std::vector<Event>();
+    std::sort(unfinished.begin(), unfinished.end(),
+              [](const Event& a, const Event& b) { return a.began < b.began; });
+    timeline.add({own.blocks, setup, time_of(stream), own.rank->last_seen(), unfinished});
 }
 
 std::unique_ptr<trace::Cursor> StoredTrace::events(const trace::Selection& selection) {
@@ -224,7 +227,7 @@ trace::Note StoredTrace::describe(std::int32_t stream, const Event& note,
     const Decoder decoder = decoder_of_(rank);
     for (const Column& column : kind->schema.columns)
         if (column.cell == Cell::printed) // Not kept by the run, as there is no end of them.
-            described.message = decoder.printed(whole.data() + column.offset);
+            described.message = print(column.words, row);
         else
             described.fields.emplace_back(field_of(column),
                                           decoder.cell(column, whole.data(), kind->schema));

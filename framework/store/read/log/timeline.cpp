@@ -25,9 +25,7 @@ bool Timeline::Lane::refill() {
             finished = true;
             decoder.finish(source.blocks.all_events(), source.end);
             for (const trace::Event& call : source.unfinished)
-                if (call.began >= decoder.latest() &&
-                    (events.empty() || events.back().began <= call.began))
-                    events.push_back(call);
+                decoder.add_unfinished(call);
         }
         given = finished ? events.size() : decoder.settled();
     }

@@ -1,0 +1,18 @@
+/* Three times: loads plugin.so, runs its work on four threads, and unloads it. */
+#include <dlfcn.h>
+#include <pthread.h>
+
+int main(void) {
+    for (int round = 0; round < 3; round++) {
+        void* plugin = dlopen("./plugin.so", RTLD_NOW);
+        pthread_t threads[4];
+        for (int i = 0; i < 4; i++)
+            pthread_create(&threads[i], NULL, (void* (*)(void*))dlsym(plugin, "work"),
+                           (void*)50000);
+        for (int i = 0; i < 4; i++)
+            pthread_join(threads[i], NULL);
+        if (dlclose(plugin) != 0 || dlopen("./plugin.so", RTLD_NOW | RTLD_NOLOAD) != NULL)
+            return 1;
+    }
+    return 0;
+}
