@@ -67,7 +67,10 @@ void print_heading(const Inventory::Group& group) {
         return fmt::print("\n{}\n",
                           group.framework == "mca" ? "General" : "Framework " + group.framework);
     fmt::print("  {} {}: version {}, {}, {}\n", group.framework, wording::printable(group.name),
-               version_of(*entry), entry->plugin.empty() ? "compiled in" : "plugin",
+               version_of(*entry),
+               entry->direct           ? "direct"
+               : entry->plugin.empty() ? "compiled in"
+                                       : "plugin",
                entry->selected ? "selected"
                                : "not selected: " + wording::printable(entry->verdict));
     if (entry->descriptor != nullptr)
