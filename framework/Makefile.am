@@ -123,7 +123,7 @@ generated/builtin.def: config.status
 	    case ' $(direct_components) ' in *" $$component "*) direct=true;; *) direct=false;; esac; \
 	    echo "MPITAP_BUILTIN($${component%%-*}, $${component#*-}, $$direct)"; done >$@
 
-generated/direct.hpp: config.status
+generated/direct.hpp: config.status Makefile
 	$(AM_V_GEN)observers='std::tuple<>{}'; for component in $(direct_components); do \
 	    header=components/module/$${component#*-}/observers.hpp; \
 	    test -f $(srcdir)/$$header || continue; \

@@ -57,7 +57,8 @@ def main() -> None:
     # What Open MPI chooses on one host anyway, without 200 ms of looking for other networks.
     os.environ.update(OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,vader")
     plugin = (options.plugin_prefix or install(directory / "plugin", [], whole=True)).resolve()
-    tools = own_tools(options, directory, plugin) if {"calls", "start-up"} & {*options.parts} else []
+    uses_mpi = "calls" in options.parts or "start-up" in options.parts
+    tools = own_tools(options, directory, plugin) if uses_mpi else []
 
     rows: list[Row] = []
     counting = "instructions" in options.parts

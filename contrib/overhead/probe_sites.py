@@ -99,8 +99,8 @@ def lttng_session(directory: Path) -> Iterator[None]:
         run(["lttng", "-n", "enable-event", "-u", "-c", "all", "minimatch:matched"])
         run(["lttng", "-n", "start"])
         yield
-        run(["lttng", "-n", "destroy", "probecost"])
     finally:
+        subprocess.call(["lttng", "-nq", "destroy", "probecost"])
         daemon.terminate()
         daemon.wait()
 
@@ -108,8 +108,8 @@ def lttng_session(directory: Path) -> Iterator[None]:
 def measure(directory: Path, prefix: Path, launches: int, counting: bool) -> list[Row]:
     cases = [*own_cases(directory, prefix), *peer_cases(directory)]
     program = directory / "probecost"
-    run(["cc", "-O2", HERE / "probecost.c", f"-L{cases[0].library.parent}", "-lminimatch"]
-        + ["-o", str(program)])
+    linking = f"-L{cases[0].library.parent}", "-lminimatch"
+    run(["cc", "-O2", HERE / "probecost.c", *linking, "-o", program])
 
     def launch(case: Case, where: Path, *front: str) -> dict[str, float]:
         rounds = "1" if front else "20" if case.arguments else "200"

@@ -14,7 +14,7 @@ struct RunningModule {
     std::string name;
     std::unique_ptr<Module> module{};
     Kinds kinds{};
-    bool failed = false;
+    std::atomic<bool> failed = false;
 };
 
 /// Tells the user of the exception being handled, and marks `module` as failed.

@@ -87,11 +87,11 @@ void Recording::starting(std::string_view mpi_library) {
     threads_before_start_ = count_threads() - other_threads_;
 }
 
-void Recording::describe_process() {
+void Recording::describe_process(const Launched& launched) {
     store::Header& header = writer_.header();
     header.started = header.first.ticks; // Unless MPI starts.
-    header.rank = output_->launched().rank;
-    header.size = output_->launched().size;
+    header.rank = launched.rank;
+    header.size = launched.size;
     header.pid = getpid();
     header.process_start = store::process_status(header.pid).value_or(store::ProcessStatus{}).start;
     header.machine = writer_.text(store::machine_identity());
@@ -101,11 +101,14 @@ void Recording::describe_process() {
 }
 
 void Recording::open_file() {
-    output_.emplace(parameters_.string("output"));
-    describe_process();
-    file_ = output_->open();
-    for (const auto& sentence : early_warnings_)
-        warn(sentence);
+    Output output(parameters_.string("output"));
+    describe_process(output.launched());
+    {
+        const std::scoped_lock lock(warn_mutex_);
+        file_ = output_.emplace(std::move(output)).open();
+        for (const auto& sentence : early_warnings_)
+            warn(sentence);
+    }
     beat();
 
     const std::string& storage = parameters_.string("module_base_storage");
@@ -143,10 +146,15 @@ void Recording::stopping() {
 
 void Recording::finished() {
     writer_.header().phase = store::Phase::finished;
-    exiting();
+    if (lasting_for_ == 0)
+        exiting();
+    else if (!forked_)
+        copy_out(false);
 }
 
 void Recording::exiting() {
+    if (!output_ && lasting_for_ == getpid())
+        begin();
     if (forked_ || !output_)
         return;
     if (writer_.header().mpi == Text{})
@@ -157,6 +165,8 @@ void Recording::exiting() {
 }
 
 void Recording::forked() noexcept {
+    writer_.renew_lock();
+    std::construct_at(&warn_mutex_);
     // A child forked before MPI began may yet become the MPI process.
     forked_ = output_.has_value();
     if (!forked_)
@@ -213,6 +223,7 @@ bool Recording::first_on_host(std::string_view task) {
 void Recording::warn(const std::string& sentence) {
     if (forked_)
         return;
+    const std::scoped_lock lock(warn_mutex_);
     if (output_)
         output_->say(sentence);
     else
@@ -256,6 +267,10 @@ void Recording::keep_beating() {
             wake_.wait_for(lock, std::min(interval, copy_interval), [&] { return stop_; }))
             return;
         beat();
+        // After pthread_exit in main, a process lives for as long as any thread does.
+        if (writer_.header().phase != store::Phase::running && count_threads() == 2 &&
+            !store::process_status(getpid()))
+            return;
         if (Time::now() - copied >= copy_interval) {
             copy_out(false);
             copied = Time::now();
@@ -264,7 +279,7 @@ void Recording::keep_beating() {
 }
 
 void Recording::stop_beating() {
-    if (!heart_.joinable())
+    if (!heart_.joinable() || heart_.get_id() == std::this_thread::get_id())
         return;
     {
         const std::scoped_lock lock(beat_mutex_);

@@ -9,6 +9,7 @@
 
 #include <condition_variable>
 #include <thread>
+#include <unistd.h>
 
 namespace mpitap::runtime {
 
@@ -20,6 +21,8 @@ public:
 
     /// From here on, the records are in the run directory.
     void begin();
+    /// Even if MPI ends, or never starts.
+    void last_until_exit() { lasting_for_ = getpid(); }
     /// MPI is about to start.
     void starting(std::string_view mpi_library);
     void started(bool concurrent);
@@ -44,7 +47,7 @@ public:
     static std::int64_t coarse_ticks() noexcept;
 
 private:
-    void describe_process();
+    void describe_process(const Launched& launched);
     void open_file();
     store::Anchor read_anchor() const;
     void beat();
@@ -55,6 +58,8 @@ private:
     const Parameters& parameters_;
     Clock::Read clock_;
     store::Writer writer_;
+    std::atomic<pid_t> lasting_for_ = 0;
+    std::recursive_mutex warn_mutex_; ///< Guards the next two.
     std::optional<Output> output_;
     std::vector<std::string> early_warnings_;
     std::filesystem::path file_;

@@ -27,6 +27,7 @@ constexpr Table parameters_table{.name = "run.parameters",
                                  .columns = parameter_columns};
 
 Recording* active_recording = nullptr;
+Runtime* running_runtime = nullptr;
 
 // A library's destructor runs after the program's exit handlers, which may still use MPI.
 [[gnu::destructor]] void at_exit() {
@@ -103,12 +104,39 @@ Runtime::Runtime(std::unique_ptr<mca::Configuration> configuration)
     for (const auto& sentence : configuration_->parameters().warnings())
         warn(sentence);
     record_parameters();
+    guard_forks();
     start_modules();
     set_paused(configuration_->parameters().boolean("module_base_paused"));
 
     own_libraries_ = loaded_since_runtime();
     active_recording = &recording_;
-    pthread_atfork(nullptr, nullptr, [] { active_recording->forked(); });
+    running_runtime = this;
+}
+
+/// A child may reach a probe, and must not find a lock held by a thread that it lacks. Registered
+/// before the modules' own handlers, so that these locks are taken last, as everywhere.
+void Runtime::guard_forks() {
+    static thread_local Runtime* locked = nullptr;
+    pthread_atfork(
+        [] {
+            if ((locked = running_runtime) == nullptr)
+                return;
+            locked->threads_mutex_.lock();
+            locked->writer().lock();
+        },
+        [] {
+            if (locked == nullptr)
+                return;
+            locked->writer().unlock();
+            locked->threads_mutex_.unlock();
+        },
+        [] {
+            if (locked == nullptr)
+                return;
+            std::construct_at(&locked->mutex_);
+            locked->threads_mutex_.unlock();
+            locked->recording_.forked();
+        });
 }
 
 void Runtime::record_parameters() {
@@ -119,7 +147,8 @@ void Runtime::record_parameters() {
 
 void Runtime::start_modules() {
     for (const mca::Entry* entry : configuration_->selected("module")) {
-        RunningModule& running = modules_.emplace_back(RunningModule{entry->name});
+        RunningModule& running = modules_.emplace_back();
+        running.name = entry->name;
         try {
             running.module = configuration_->create<Module>(*entry, this);
             running.kinds = running.module->kinds();
@@ -165,9 +194,8 @@ std::string Runtime::clock_domain() const {
 Thread& Runtime::this_thread() {
     if (Thread::current != &Thread::idle())
         return *Thread::current;
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(threads_mutex_);
     if (unused_threads_.empty()) {
-        const std::scoped_lock growing(threads_mutex_);
         Thread& thread = threads_.emplace_back();
         thread.number = threads_.size() - 1;
         thread.last_request = static_cast<std::int64_t>(thread.number) << 44;
@@ -189,6 +217,7 @@ Thread& Runtime::this_thread() {
 void Runtime::release(Thread& thread) {
     const std::scoped_lock lock(mutex_);
     tell_modules([](Module& module) { module.end_thread(); });
+    const std::scoped_lock threads_lock(threads_mutex_);
     thread.call->alive = false;
     Thread::current = &Thread::idle();
     unused_threads_.push_back(&thread);
@@ -211,10 +240,11 @@ CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view 
             text(function), object, reinterpret_cast<std::uintptr_t>(SiteKey::caller(key)) - base};
         site->id = SiteId{writer().append(store::RecordType::site, &record, sizeof record).id};
     }
-    if ((key & (SiteKey::foreign | SiteKey::paused)) == 0) {
+    if ((key & SiteKey::foreign) == 0) {
         const std::scoped_lock lock(mutex_);
         for (RunningModule& module : modules_)
-            if (!module.failed && module.kinds.has(kind))
+            if (!module.failed && module.kinds.has(kind) &&
+                ((key & SiteKey::paused) == 0 || module.module->ignores_pauses()))
                 site->show_to(module);
     }
     return thread.sites.add(key, *thread.own_sites.emplace_back(std::move(site)));
@@ -276,9 +306,10 @@ void Runtime::after_end() {
 
 void Runtime::set_paused(bool paused) {
     const std::scoped_lock lock(mutex_);
-    paused_ = paused;
     recording_.set_paused(paused);
     tell_modules([&](Module& module) { module.set_paused(paused); });
+    const std::scoped_lock threads_lock(threads_mutex_);
+    paused_ = paused;
     for (Thread& thread : threads_)
         if (paused)
             thread.key_flags |= SiteKey::paused;
@@ -287,7 +318,6 @@ void Runtime::set_paused(bool paused) {
 }
 
 void Runtime::offer_probes(mpitap_probe* first, mpitap_probe* end) {
-    const std::scoped_lock lock(mutex_);
     tell_modules([&](Module& module) { module.offer_probes(first, end); });
 }
 
@@ -295,6 +325,14 @@ void Runtime::begin_recording() {
     const std::scoped_lock lock(mutex_);
     if (writer().header().phase != store::Phase::finished)
         recording_.begin();
+}
+
+void Runtime::record_even_without_mpi() {
+    recording_.last_until_exit();
+    // Such a process may fork first, and leave MPI to its child.
+    if (!LoadedObject::find(
+            [](const LoadedObject& object) { return object.symbol("PMPI_Init") != nullptr; }))
+        begin_recording();
 }
 
 std::unique_ptr<SideFile> Runtime::side_file(std::string_view name) {
@@ -315,11 +353,6 @@ void Runtime::rebind(const char* function, void* replacement) {
         if (!object.contains(replacement))
             object.rebind(function, replacement);
     });
-}
-
-void Runtime::warn(const std::string& sentence) {
-    const std::scoped_lock lock(mutex_);
-    recording_.warn(sentence);
 }
 
 void* Runtime::append(const Table& table, const void* row, std::size_t size) {

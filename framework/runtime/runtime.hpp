@@ -20,7 +20,7 @@ public:
 
     /// The calling thread's state, made on first use.
     Thread& this_thread();
-    /// Unless `key` is paused or foreign, the modules are shown the new site.
+    /// Unless `key` is foreign, the modules are shown the new site; if it is paused, few are.
     CallSite& add_site(Thread& thread, std::uint64_t key, std::string_view function, Kind kind,
                        void* next);
 
@@ -39,7 +39,8 @@ public:
     void offer_probes(mpitap_probe* first, mpitap_probe* end);
 
     Text text(std::string_view text) override { return writer().text(text); }
-    void warn(const std::string& sentence) override;
+    void warn(const std::string& sentence) override { recording_.warn(sentence); }
+    void record_even_without_mpi() override;
     void begin_recording() override;
     std::string rank_file() const override { return recording_.file(); }
     std::unique_ptr<SideFile> side_file(std::string_view name) override;
@@ -62,6 +63,7 @@ private:
 
     void* append(const Table& table, const void* row, std::size_t size) override;
     void start_modules();
+    static void guard_forks();
     Ticker site_clock() const;
     void record_parameters();
     /// The id of the binary's record, and its base address. Zeros for code in no file.
@@ -76,15 +78,19 @@ private:
     std::vector<LoadedObject> own_libraries_;
     std::function<Log*()> logs_;
 
-    std::recursive_mutex mutex_; ///< Guards the rest, and keeps modules' members apart.
     std::deque<RunningModule> modules_;
-    std::mutex threads_mutex_; ///< Also guards `threads_`, and is never held for long.
+    bool exact_clock_ = false;
+    pthread_key_t thread_end_{};
+
+    std::recursive_mutex mutex_; ///< Keeps modules' members apart, and guards `objects_`.
+    std::map<std::pair<std::string, std::uintptr_t>, std::uint32_t> objects_;
+
+    /// Guards the rest. It is never held for long, so code that holds the loader's lock may take
+    /// it.
+    std::mutex threads_mutex_;
     std::deque<Thread> threads_;
     std::vector<Thread*> unused_threads_;
-    pthread_key_t thread_end_{};
-    std::map<std::pair<std::string, std::uintptr_t>, std::uint32_t> objects_;
     bool paused_ = false;
-    bool exact_clock_ = false;
 };
 
 } // namespace mpitap::runtime

@@ -162,7 +162,6 @@ void Writer::detach_after_fork() noexcept {
             move_mapping(std::memcpy(copy, chunk.memory, chunk.size), chunk.size, chunk.memory);
     }
     file_.clear();
-    new (&mutex_) std::recursive_mutex; // Its holder, if any, does not exist in the child.
 }
 
 char* Writer::at(std::size_t offset) const {

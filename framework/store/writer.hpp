@@ -42,6 +42,10 @@ public:
     /// The file's content at this moment.
     std::string snapshot();
 
+    /// Around a fork. The child calls renew_lock() instead of unlock().
+    void lock() { mutex_.lock(); }
+    void unlock() { mutex_.unlock(); }
+    void renew_lock() { std::construct_at(&mutex_); }
     /// For the child of a fork, which must not write to its parent's file.
     void detach_after_fork() noexcept;
 

@@ -74,7 +74,8 @@ TEST_P(Matching, PlantedDelaysAreRecovered) {
                                .where("cause_site", site("delays.c", name + "_cause"));
         EXPECT_NEAR(found.sum("seconds"), seconds, seconds * 0.05) << name;
     }
-    EXPECT_EQ(occurrences(outcome.out, "\n"), 11);
+    EXPECT_EQ(occurrences(outcome.out, "\n"), 14);
+    EXPECT_THAT(table("matching.messages").column("certain"), Each("true"));
 }
 
 TEST_P(Matching, ReportEndsInTheCulprit) {

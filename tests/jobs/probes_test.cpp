@@ -47,7 +47,8 @@ TEST_P(Toolchain, GivesTheSameTables) {
 INSTANTIATE_TEST_SUITE_P(
     , Toolchain,
     testing::Values(
-        "gcc -O0", "gcc -O2 -fPIC", "gcc -O2 -flto -no-pie",
+        "gcc -O0", "gcc -O1 -fsanitize=thread", "g++ -std=c++20 -O2 -mcmodel=large -fPIC",
+        "gcc -O2 -fPIC", "gcc -O2 -flto -no-pie",
         "gcc -O2 -ffunction-sections -fdata-sections -Wl,--gc-sections",
         "gcc -O2 -DMPITAP_PROBES=MPITAP_FLAG", "gcc -O2 -DMPITAP_PROBES=MPITAP_ALWAYS",
         "clang -O0 -fPIC", "clang -O2 -flto -fuse-ld=lld",
@@ -112,6 +113,27 @@ TEST_F(Probes, SurviveThreadsAndUnloading) {
     EXPECT_THAT(table("run.threads"), IsEmpty());
 }
 
+TEST_F(Probes, SurviveForksAndPthreadExit) {
+    ok("gcc -O2 -pthread " + probed("lifetimes.c") + "-o app");
+    record("./app", "--trace");
+    EXPECT_EQ(value("linux"), 2000);
+    EXPECT_EQ(value("unix"), 2000);
+}
+
+TEST_F(Probes, CopiesInSeveralFilesActAsOne) {
+    const std::string head = "#include <mpitap/probe.h>\nMPITAP_DECLARE_COUNTER(q, c, \"\", "
+                             "\"\");\nMPITAP_DECLARE_EVENT(q, e, \"\", \"\", ";
+    write("one.c",
+          "#define MPITAP_PROBES MPITAP_ALWAYS\n" + head +
+              "\"%s\");\nvoid f(void) { MPITAP_COUNT(q, c, 50); MPITAP_EVENT(q, e, \"a\"); }");
+    write("two.c", head + "\"%d\");\nvoid f(void); int main(void) { f(); MPITAP_COUNT(q, c, 5); "
+                          "MPITAP_EVENT(q, e, 1); }");
+    ok("gcc -I'" + (prefix() / "include").string() + "' one.c two.c -o app");
+    record("./app", "--mca module_probes_select q.e");
+    EXPECT_EQ(value("c"), 55);
+    EXPECT_THAT(outcome.err, HasSubstr("q.e stays off: it is declared with two formats"));
+}
+
 TEST_F(Probes, AreListedWithoutRunning) {
     ok("gcc -O2 -s " + probed(all_three) + "-lstdc++ -o app && chmod -x app");
     const std::string list = ok("mpitap info --probes app --parsable").out;
@@ -161,6 +183,14 @@ TEST_P(Regions, CountUpToAKill) {
     EXPECT_GT(of("step", "seconds"), 1.2);
     EXPECT_GT(of("step", "mpi_seconds"), 1.1);
     EXPECT_NEAR(of("exchange", "exclusive_seconds"), of("exchange", "mpi_seconds"), 0.01);
+}
+
+TEST_P(Regions, RankMayBeAForkedChildThatIsLoadingLibraries) {
+    build("probed_child.c", "-I'" + (prefix() / "include").string() + "'");
+    ok("gcc -shared -fPIC " + probed("plugin.c") + "-o plugin.so");
+    ok(tapped("./probed_child", "--trace"));
+    EXPECT_EQ(table("probes.counters").where("name", "steps").sum("value"), 2);
+    EXPECT_EQ(table("timing.calls").where("function", "MPI_Barrier").sum("calls"), 2);
 }
 
 MPITAP_ON_EACH_MPI(Regions);

@@ -98,6 +98,59 @@ static void point_to_point(void) {
     end("probe", 0, 1);
 }
 
+/* Ways of waiting that are easily overlooked, or overcounted. */
+static void indirect(void) {
+    MPI_Request request;
+    MPI_Datatype scattered;
+    int done = 0;
+    MPI_Type_vector(sizeof large / 2, 1, 2, MPI_CHAR, &scattered);
+    MPI_Type_commit(&scattered);
+    line_up();
+    mark();
+    if (me == 1) {
+        MPI_Isend(large, 1, scattered, 0, 5, W, &request);
+        usleep(300000);
+        mark();
+    }
+    if (me == 0)
+        MPI_Recv(large, 1, scattered, 1, 5, W, MPI_STATUS_IGNORE); /* SITE progress */
+    if (me == 1)
+        MPI_Wait(&request, MPI_STATUS_IGNORE); /* SITE progress_cause */
+    end("progress", 0, 1);
+
+    if (me == 0) {
+        MPI_Irecv(&word, 1, MPI_INT, 1, 6, W, &request);
+        MPI_Cancel(&request);
+        MPI_Request_free(&request);
+        MPI_Irecv(&word, 1, MPI_INT, 1, 6, W, &request);
+    }
+    begin(1);
+    for (const double start = MPI_Wtime(); me == 0 && MPI_Wtime() < start + 0.1;) {
+        MPI_Test(&request, &done, MPI_STATUS_IGNORE);
+        MPI_Comm_rank(W, &me);
+    }
+    if (me == 0)
+        MPI_Wait(&request, MPI_STATUS_IGNORE); /* SITE spin */
+    if (me == 1)
+        MPI_Send(&word, 1, MPI_INT, 0, 6, W); /* SITE spin_cause */
+    end("spin", 0, 1);
+
+    MPI_Comm_set_errhandler(W, MPI_ERRORS_RETURN);
+    if (me == 1)
+        MPI_Send(large, 8, MPI_CHAR, 0, 7, W);
+    if (me == 0) {
+        MPI_Probe(1, 7, W, MPI_STATUS_IGNORE);
+        MPI_Irecv(large, 1, MPI_CHAR, MPI_ANY_SOURCE, MPI_ANY_TAG, W, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+    begin(1);
+    if (me == 0)
+        MPI_Recv(&word, 1, MPI_INT, 1, 7, W, MPI_STATUS_IGNORE); /* SITE truncated */
+    if (me == 1)
+        MPI_Send(&word, 1, MPI_INT, 0, 7, W); /* SITE truncated_cause */
+    end("truncated", 0, 1);
+}
+
 static void collective(void) {
     MPI_Request request;
     begin(1);
@@ -151,6 +204,7 @@ int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(W, &me);
     point_to_point();
+    indirect();
     collective();
     one_sided();
     MPI_Finalize();

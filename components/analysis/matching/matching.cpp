@@ -97,6 +97,10 @@ private:
 struct Tally final : trace::Listener {
     void on_event(const trace::Event& event, const trace::Step& /*call*/) override {
         sends += event.type == trace::Event::Type::send ? 1 : 0;
+        receives += event.type == trace::Event::Type::receive ||
+                            (event.type == trace::Event::Type::end && event.peer >= 0)
+                        ? 1
+                        : 0;
     }
 
     void on_pair(const Pair& pair) override {
@@ -108,12 +112,12 @@ struct Tally final : trace::Listener {
         } else if (pair.sent && pair.doubt != Doubt::loss) {
             if (unreceived++ == 0 || pair.sent.began < first_unreceived.sent.began)
                 first_unreceived = pair;
-        } else if (!pair.sent) {
-            ++unsent;
         }
+        paired_receives += pair.sent && pair.received ? 1 : 0;
     }
 
-    std::size_t sends = 0, matched = 0, unreceived = 0, unsent = 0, early = 0;
+    std::size_t sends = 0, matched = 0, unreceived = 0, receives = 0, paired_receives = 0,
+                early = 0;
     std::array<std::size_t, 4> doubted{};
     Pair first_unreceived;
 };
@@ -164,11 +168,13 @@ void describe_messages(trace::Trace& trace, std::vector<std::string>& sentences)
             "Never received: {}, the first from rank {} at {} to rank {} with tag {}.",
             wording::count(tally.unreceived, "message"), first.sender,
             wording::brief_site(trace.places()[first.sent.place].site), first.receiver, first.tag));
-    if (const std::size_t rest = tally.sends - tally.matched - tally.unreceived;
-        rest + tally.unsent > 0)
-        sentences.push_back(fmt::format(
-            "The other side of {} and {} is not in the log, nor is the waiting for them.",
-            wording::count(rest, "send"), wording::count(tally.unsent, "receive")));
+    for (const auto& [count, noun] :
+         {std::pair(tally.sends - tally.matched - tally.unreceived, "send"),
+          std::pair(tally.receives - std::min(tally.receives, tally.paired_receives), "receive")})
+        if (count > 0)
+            sentences.push_back(
+                fmt::format("The other side of {} is not in the log, nor is any waiting for it.",
+                            wording::count(count, noun)));
     if (tally.early > 0)
         sentences.push_back(fmt::format("By the fitted clocks, {} still arrived before being sent.",
                                         wording::count(tally.early, "message")));

@@ -1,9 +1,11 @@
 // Adds the time of regions that have not ended, and lists the probes' figures.
+#include <mpitap/pattern.hpp>
 #include <mpitap/wording.hpp>
 
 #include <fmt/core.h>
 
 #include <map>
+#include <sstream>
 
 namespace {
 
@@ -55,9 +57,11 @@ void add_open_regions(Run& run, Sheet& regions) {
 
 /// Over all ranks, the largest in the first of `columns` first.
 Section section_of(Run& run, std::string title, std::string_view table,
-                   std::vector<std::string> keys, const std::vector<std::string_view>& columns) {
+                   const std::vector<std::string>& keys,
+                   const std::vector<std::string_view>& columns) {
     Sheet all = run.group(*run.table(table), keys);
     const std::size_t first = all.at(columns.front());
+    std::erase_if(all.rows, [&](const auto& row) { return number(row[first]) == 0; });
     std::stable_sort(all.rows.begin(), all.rows.end(),
                      [&](const auto& a, const auto& b) { return b[first] < a[first]; });
     if (all.rows.size() > most_rows)
@@ -75,6 +79,30 @@ Section section_of(Run& run, std::string title, std::string_view table,
             cells.push_back(row[all.at(column)]);
     }
     return section;
+}
+
+std::vector<std::string> unmatched_patterns(Run& run) {
+    std::set<std::string> patterns;
+    for (const Record& setting : run.records("run.parameters"))
+        if (text(setting["name"]) == "module_probes_select" &&
+            text(setting["source"]) != "default") {
+            std::istringstream list{std::string(text(setting["value"]))};
+            for (std::string word; std::getline(list >> std::ws, word, ',');)
+                patterns.insert(
+                    word.substr(0, word.find(' ')).substr(word.starts_with('^') ? 1 : 0));
+        }
+    for (const Record& probe : run.records("probes.declared"))
+        std::erase_if(patterns, [&](const std::string& pattern) {
+            const std::string group(text(probe["group"]));
+            return pattern.empty() ||
+                   chosen({pattern}, {group, fmt::format("{}.{}", group, text(probe["name"]))});
+        });
+    std::vector<std::string> sentences;
+    sentences.reserve(patterns.size());
+    for (const std::string& pattern : patterns)
+        sentences.push_back(fmt::format(
+            "'{}' in module_probes_select matched none of those in probes.declared.", pattern));
+    return sentences;
 }
 
 class Probes final : public Analysis {
@@ -95,10 +123,8 @@ public:
             section_of(run, "Levels, on the highest rank", "probes.levels",
                        {"group", "name", "unit"}, {"peak", "unit"})};
         std::erase_if(sections, [](const Section& section) { return section.sheet.rows.empty(); });
-        if (sections.empty() && !run.records("probes.declared").empty())
-            sections.push_back({"Probes",
-                                {"module_probes_select matched none of the probes, which "
-                                 "probes.declared lists."}});
+        if (auto sentences = unmatched_patterns(run); !sentences.empty())
+            sections.push_back({"Probes", std::move(sentences)});
         return sections;
     }
 };

@@ -65,7 +65,7 @@ void Blame::charge(const Wait& wait) {
     const auto charge_until = [&](std::int64_t until, const Cause& cause, bool direct) {
         if (until <= from)
             return;
-        Sum& sum = sums[{wait.call.stream, wait.call.waiting_at, wait.why, cause}];
+        Sum& sum = sums[{wait.call.stream, wait.call.place, wait.why, cause}];
         sum.all += until - from;
         sum.direct += direct ? until - from : 0;
         remember(waiter, {std::exchange(from, until), until, cause});
@@ -78,7 +78,8 @@ void Blame::charge(const Wait& wait) {
         charge_until(std::min(period->until, wait.until()), period->cause, false);
     }
     charge_until(wait.until(), partner, true);
-    path.add(wait);
+    if (wait.until() == wait.cause.began) // Otherwise it had gone back to work.
+        path.add(wait);
 }
 
 void Blame::remember(Thread& thread, const Period& period) {

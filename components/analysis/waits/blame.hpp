@@ -42,6 +42,10 @@ public:
                cause && call.stream != cause.stream;
     }
 
+    bool is_long(const trace::Step& call) const {
+        return call && call.ended - call.waiting_since >= shortest_;
+    }
+
     /// Of all that one call waited for, the last is charged.
     void offer(Why why, const trace::Step& call, const trace::Step& cause) {
         if (kept_waiting(call, cause))

@@ -67,7 +67,7 @@ void CriticalPath::start(const trace::Step& call, std::int64_t at) {
 
 void CriticalPath::add(const Wait& wait) {
     auto node = path_to(wait.cause);
-    node->place = wait.call.waiting_at;
+    node->place = wait.call.place;
     remember(wait.call.stream, std::move(node));
 }
 

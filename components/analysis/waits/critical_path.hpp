@@ -16,7 +16,9 @@ public:
         std::int32_t stream;
         std::uint32_t from, to;
 
-        auto operator<=>(const Stretch&) const = default;
+        bool operator<(const Stretch& other) const {
+            return std::tie(stream, from, to) < std::tie(other.stream, other.from, other.to);
+        }
     };
     using Profile = std::map<Stretch, std::int64_t>;
 

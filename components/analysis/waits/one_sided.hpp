@@ -2,37 +2,25 @@
 // lock, so a wait is told by what another rank did on the same window just before it ended.
 #pragma once
 
-#include "blame.hpp"
+#include "progress.hpp"
 
 namespace mpitap::waits {
 
 class OneSided {
 public:
-    OneSided(Blame& blame, std::span<const trace::Stream> streams)
-        : blame_(blame), streams_(streams) {}
+    OneSided(Blame& blame, Progress& progress) : blame_(blame), progress_(progress) {}
 
     /// For an access or a synchronisation.
     void see(const trace::Event& event, const trace::Step& call) {
         const auto step = event.type == trace::Event::Type::access ? Step::other : event.step();
+        std::erase_if(open_, [&](const Open& open) { return open.call.ended < call.began; });
         for (const Open& open : open_)
             if (open.window == event.communicator && releases(step, event.peer, call, open))
                 blame_.offer(Why::rma, open.call, call);
-        if (step != Step::fence && step != Step::post &&
-            blame_.kept_waiting(call, {.stream = call.stream + 1, .began = call.ended}))
+        if (step != Step::fence && step != Step::post && blame_.is_long(call))
             open_.push_back({call, event.communicator, event.peer, step});
-    }
-
-    /// For every call. Some libraries act on a target's memory only while the target is in MPI.
-    void see_return_to_mpi(const trace::Step& call, std::int64_t away_since) {
-        if (open_.empty())
-            return;
-        std::erase_if(open_, [&](const Open& open) { return open.call.ended < call.began; });
-        const std::int32_t rank = streams_[static_cast<std::size_t>(call.stream)].rank;
-        for (const Open& open : open_)
-            if ((open.target == rank || open.target == any_peer) && !is_active(open.step) &&
-                soon_after(open.call.ended - call.began,
-                           call.began - std::max(away_since, open.call.waiting_since)))
-                blame_.offer(Why::rma, open.call, call);
+        if (!is_active(step))
+            progress_.add(Why::rma, call, event.peer);
     }
 
 private:
@@ -47,7 +35,6 @@ private:
     };
 
     static bool is_active(Step step) { return step <= Step::complete; }
-    static bool soon_after(std::int64_t delay, std::int64_t wait) { return delay < wait / 4; }
 
     static bool releases(Step step, std::int32_t target, const trace::Step& call,
                          const Open& open) {
@@ -62,7 +49,7 @@ private:
     }
 
     Blame& blame_;
-    std::span<const trace::Stream> streams_;
+    Progress& progress_;
     std::vector<Open> open_;
 };
 

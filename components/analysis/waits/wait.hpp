@@ -11,7 +11,7 @@ constexpr std::string_view words_of(Why /*tag*/) {
 
 /// The thread in `call` could not go on until another entered `cause`.
 struct Wait {
-    std::int64_t until() const { return cause.began; }
+    std::int64_t until() const { return std::min(cause.began, call.waiting_until); }
     std::int64_t length() const { return until() - call.waiting_since; }
 
     Why why;

@@ -62,7 +62,8 @@ class Finder final : public trace::Listener {
 public:
     Finder(trace::Trace& trace, std::int64_t shortest)
         : blame(trace.streams().size(), shortest), places_(trace.places()),
-          one_sided_(blame, trace.streams()), latest_(trace.streams().size()) {}
+          progress_(blame, trace.streams()), one_sided_(blame, progress_),
+          latest_(trace.streams().size()) {}
 
     void on_event(const Event& event, const Step& call) override {
         using Type = Event::Type;
@@ -76,12 +77,18 @@ public:
 
     void on_pair(const trace::Pair& pair) override {
         blame.offer(Why::late_sender, pair.received, pair.sent);
+        if (pair.sent && !pair.completed)
+            progress_.add(Why::late_sender, pair.received, pair.sender);
         // A large message may also need the receiver to come back to MPI after posting.
         const bool came_back_later = blame.kept_waiting(pair.completed, pair.received) &&
                                      pair.received.began - pair.posted.began >
                                          (pair.received.began - pair.completed.waiting_since) / 20;
         blame.offer(Why::late_receiver, pair.completed,
                     came_back_later ? pair.received : pair.posted);
+    }
+
+    void on_probe(const Step& probe, const Step& send) override {
+        blame.offer(Why::late_sender, probe, send);
     }
 
     /// Whatever the operation, a member cannot have waited for one that came after it had left.
@@ -115,13 +122,14 @@ private:
                 finalizing_ = true;
             }
         }
-        one_sided_.see_return_to_mpi(call, latest.ended);
+        progress_.see(call, latest.ended);
         latest = call;
         if (!finalizing_)
             last = call;
     }
 
     std::span<const trace::Place> places_;
+    Progress progress_;
     OneSided one_sided_;
     std::vector<Step> latest_;
     bool finalizing_ = false;

@@ -2,6 +2,8 @@
 // a collective operation on the world.
 #include <mpitap/module.hpp>
 
+#include <deque>
+
 namespace {
 
 using namespace mpitap;
@@ -29,6 +31,11 @@ constexpr std::array columns{
 constexpr Table samples_table{
     .name = "clocksync.samples", .help = "Ping-pongs between clocks", .columns = columns};
 constexpr std::array tables{&samples_table};
+
+constexpr std::array note_columns{
+    Column{"seconds", Cell::duration, Rule::sum, "seconds", "How long it took"}};
+constexpr Table measured_note{
+    .name = "clocksync.measured", .help = "A measurement has ended", .columns = note_columns};
 
 constexpr std::array parameters{
     Parameter{.name = "interval",
@@ -75,18 +82,12 @@ public:
         measure(0);
     }
 
-    /// Only those that no rank can leave before all have entered.
-    void watch(Site& site) override {
-        for (const std::string_view name :
-             {"MPI_Barrier", "MPI_Allreduce", "MPI_Allgather", "MPI_Alltoall"})
-            if (site.function == name || site.function == std::string(name) + "_c")
-                site.observe(*this);
-    }
+    /// A rank that missed a measurement would keep its partners waiting.
+    bool ignores_pauses() const override { return true; }
 
-    /// MPI keeps threads from doing this at once on one communicator.
-    void on(const Meet& meet) {
-        if (tree_ && meet.communicator->is_world && meet.number >= due_)
-            measure(meet.number);
+    void watch(Site& site) override {
+        if (!site.function.starts_with("MPI_I") && holds_everyone(site.function, 1))
+            site.observe(chances_.emplace_back(Chance{*this, site.function}));
     }
 
     void before_end() override {
@@ -98,11 +99,25 @@ public:
 private:
     using Time = std::chrono::steady_clock;
 
+    struct Chance {
+        /// MPI keeps threads from doing this at once on one communicator.
+        void on(const Meet& meet) const {
+            if (meet.communicator->is_world && module.tree_ && meet.number >= module.due_ &&
+                holds_everyone(function, meet.bytes_sent))
+                module.measure(meet.number);
+        }
+
+        ClockSync& module;
+        std::string_view function;
+    };
+
     void measure(std::int64_t number) {
+        constexpr int longer_at_the_end = 20; // Nothing has brought the ranks together.
+        const std::int64_t began = host_.now();
         due_ = next_due(number);
-        const auto quickest =
-            tree_->measure(number, host_.ticker(), static_cast<int>(settings_.integer("exchanges")),
-                           settings_.duration("patience"), due_);
+        const auto quickest = tree_->measure(
+            number, host_.ticker(), static_cast<int>(settings_.integer("exchanges")),
+            settings_.duration("patience") * (number < 0 ? longer_at_the_end : 1), due_);
         if (quickest)
             host_.add_row(samples_table, Sample{quickest->peer,
                                                 quickest->sent,
@@ -110,7 +125,8 @@ private:
                                                 quickest->returned,
                                                 {quickest->sent},
                                                 {quickest->returned - quickest->sent}});
-        if (tree_->gave_up() && number >= 0)
+        notes_.add(Duration{host_.now() - began});
+        if (tree_->gave_up())
             host_.warn("clocksync stopped early on some ranks, as another did not answer in time");
         last_time_ = Time::now();
     }
@@ -127,6 +143,8 @@ private:
 
     Host& host_;
     const Parameters& settings_;
+    Notes notes_{host_, measured_note};
+    std::deque<Chance> chances_;
     Library* library_ = nullptr;
     std::int32_t size_ = 0;
     std::unique_ptr<ClockTree> tree_;

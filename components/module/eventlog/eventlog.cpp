@@ -4,6 +4,7 @@
 #include <mpitap/pattern.hpp>
 
 #include <map>
+#include <pthread.h>
 
 namespace mpitap::eventlog {
 namespace {
@@ -97,13 +98,17 @@ bool matching_needs(const Site& site) {
                : site.kind >= Kind::send && site.kind <= Kind::completion;
 }
 
+constinit std::mutex threads_mutex;
+
 class EventLog final : public Module {
 public:
     explicit EventLog(const Context& context)
         : host_(*context.host), policy_(policy_from(context.parameters)),
           functions_(context.parameters.list("functions")),
-          logged_(context.parameters.ranks("ranks").has(host_.rank())),
+          ranks_(context.parameters.ranks("ranks")), logged_(ranks_.has(host_.rank())),
           disk_(host_, context.parameters.integer("limit")) {
+        const auto unlock = [] { threads_mutex.unlock(); };
+        pthread_atfork([] { threads_mutex.lock(); }, unlock, unlock);
         if (logged_)
             host_.provide_logs([this] { return &state_of(host_.thread()).log; });
     }
@@ -111,9 +116,18 @@ public:
     Kinds kinds() const override { return logged_ ? Kinds::all() : Kinds(); }
     bool needs_clock() const override { return true; }
 
-    void after_start(const Job& /*job*/) override {
+    void after_start(const Job& job) override {
         if (logged_)
             disk_.measure();
+        else if (std::all_of(ranks_.ranges.begin(), ranks_.ranges.end(),
+                             [&](const auto& range) { return range.first >= job.size; }))
+            host_.warn("the event log is empty: module_eventlog_ranks names no rank of this job");
+    }
+
+    void before_end() override {
+        if (logged_ && calls_.empty() && polls_.empty())
+            host_.warn(
+                "the event log has no calls on some ranks: module_eventlog_functions matched none");
     }
 
     void set_paused(bool paused) override {
@@ -162,18 +176,18 @@ private:
     };
 
     ThreadState& state_of(std::size_t thread) {
-        const std::scoped_lock lock(mutex_);
+        const std::scoped_lock lock(threads_mutex);
         return threads_.try_emplace(thread, *this, thread).first->second;
     }
 
     Host& host_;
     Policy policy_;
     const Parameters::List& functions_;
+    const RankSet& ranks_;
     bool logged_;
     Disk disk_;
     std::deque<Calls> calls_;
     std::deque<Polls> polls_;
-    std::mutex mutex_;
     std::map<std::size_t, ThreadState> threads_;
 };
 

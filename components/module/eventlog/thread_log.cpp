@@ -1,5 +1,7 @@
 #include "thread_log.hpp"
 
+#include <cerrno>
+
 namespace mpitap::eventlog {
 
 /// Bytes at the end of the log, which appear together when it is destroyed. Making one may start
@@ -92,7 +94,9 @@ ThreadLog::ThreadLog(Host& host, Disk& disk, const Policy& policy, std::int32_t 
 void ThreadLog::next_block() {
     changing_block_ = true;
     const std::int64_t began = ticker_();
+    const int error = errno;
     const bool flushed = ring_.advance();
+    errno = error;
     block_ = &ring_.current();
     state_ = {};
     ++run_;

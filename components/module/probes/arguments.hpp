@@ -20,8 +20,8 @@ public:
             const Conversion conversion = Conversion::next(format);
             const auto takes = conversion.takes();
             if (!takes)
-                throw std::invalid_argument(std::string("its format has a %") + conversion.letter +
-                                            " that cannot be stored");
+                throw std::invalid_argument("its format has a %" + std::string(conversion.length) +
+                                            conversion.letter + " that cannot be stored");
             const bool limit_is_given = conversion.precision == ".*";
             steps_.insert(steps_.end(), (conversion.width == "*") + limit_is_given,
                           Step{Takes::integer});
@@ -59,7 +59,7 @@ public:
 private:
     using Takes = Conversion::Takes;
     static constexpr int no_limit = -1, given = -2;
-    static constexpr std::string_view cut_short{"...", 4};
+    static constexpr std::string_view cut_short = "...";
     static constexpr std::size_t least_room = 8;
 
     struct Step {
@@ -97,10 +97,11 @@ private:
         text = text != nullptr ? text : "(null)";
         const std::size_t size = strnlen(text, std::min(room, static_cast<std::size_t>(limit)));
         std::memcpy(at, text, size);
-        if (size == room)
-            return std::copy(cut_short.begin(), cut_short.end(), end - cut_short.size());
-        at[size] = '\0';
-        return at + size + 1;
+        char* const last =
+            size < room ? at + size
+                        : std::copy(cut_short.begin(), cut_short.end(), end - 1 - cut_short.size());
+        *last = '\0';
+        return last + 1;
     }
 
     std::vector<Step> steps_;

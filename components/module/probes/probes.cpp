@@ -10,6 +10,7 @@
 
 #include <cerrno>
 #include <map>
+#include <pthread.h>
 
 namespace mpitap::probes {
 namespace {
@@ -93,13 +94,12 @@ void change_level(const mpitap_probe* probe, std::int64_t value) noexcept {
             value += std::atomic_ref(level.value).fetch_add(value, std::memory_order_relaxed);
         else
             std::atomic_ref(level.value).store(value, std::memory_order_relaxed);
-        if (is_paused.load(std::memory_order_relaxed))
-            return;
         const std::atomic_ref peak(level.peak);
         for (std::int64_t seen = peak.load(std::memory_order_relaxed);
              seen < value && !peak.compare_exchange_weak(seen, value, std::memory_order_relaxed);)
             continue;
-        hot.thread->show_level(part, value);
+        if (!is_paused.load(std::memory_order_relaxed))
+            hot.thread->show_level(part, value);
     });
 }
 
@@ -129,6 +129,8 @@ public:
         : host_(*context.host), selected_(context.parameters.list("select")),
           keep_(static_cast<std::size_t>(context.parameters.integer("keep"))) {
         instance = this;
+        const auto unlock = [] { instance->mutex_.unlock(); };
+        pthread_atfork([] { instance->mutex_.lock(); }, unlock, unlock);
     }
 
     /// So that every call is timed, for the regions around it.
@@ -146,18 +148,26 @@ public:
 
     void offer_probes(mpitap_probe* first, mpitap_probe* end) override {
         const Busy busy;
-        host_.begin_recording();
-        for (mpitap_probe& probe : std::span(first, end)) {
-            const char* field = probe.text;
-            if (field == nullptr) // A linker's padding.
-                continue;
-            const auto text = ProbeText::from([&] {
-                return std::string_view(std::exchange(field, field + std::strlen(field) + 1));
-            });
-            const bool always_on = probe.add != nullptr;
-            if (const auto slot = slot_for(text, {probe.text, field}, always_on))
-                switch_on(probe, *slot, text.kind);
-        }
+        host_.record_even_without_mpi();
+        // Each of the binary's files that declares a probe has left a copy.
+        std::map<std::array<std::string_view, 3>, Copies> by_name;
+        for (mpitap_probe& probe : std::span(first, end))
+            if (const char* field = probe.text) { // Otherwise it is a linker's padding.
+                const auto text = ProbeText::from([&] {
+                    return std::string_view(std::exchange(field, field + std::strlen(field) + 1));
+                });
+                Copies& copies = by_name
+                                     .try_emplace({text.kind, text.group, text.name},
+                                                  Copies{text, {probe.text, field}})
+                                     .first->second;
+                copies.all.push_back(&probe);
+                copies.always_on |= probe.add != nullptr;
+                copies.agree &= text.format == copies.text.format;
+            }
+        for (const auto& [name, copies] : by_name)
+            if (const auto slot = slot_for(copies))
+                for (mpitap_probe* probe : copies.all)
+                    switch_on(*probe, *slot, copies.text.kind);
     }
 
     Part& add_part(std::size_t slot) {
@@ -178,6 +188,14 @@ public:
     }
 
 private:
+    struct Copies {
+        ProbeText text;
+        std::string whole; ///< All of the text.
+        std::vector<mpitap_probe*> all{};
+        bool always_on = false;
+        bool agree = true;
+    };
+
     struct Known {
         Declared* row;
         std::optional<std::size_t> slot{};
@@ -192,20 +210,22 @@ private:
         return {probe, &host_.add_row(counters_table, Counter{group, name, probe.unit})};
     }
 
-    /// Nothing if it stays off. `whole` is all of `text`.
-    std::optional<std::size_t> slot_for(const ProbeText& text, const std::string& whole,
-                                        bool always_on) {
+    /// Nothing if it stays off.
+    std::optional<std::size_t> slot_for(const Copies& copies) {
+        const ProbeText& text = copies.text;
         const std::string full_name = std::string(text.group) + "." += text.name;
         const Name name{host_.text(text.group), host_.text(text.name)};
-        auto [known, is_new] = known_.try_emplace(whole);
+        auto [known, is_new] = known_.try_emplace(copies.whole);
         auto& [row, slot] = known->second;
         if (is_new)
             row = &host_.add_row(declared_table,
                                  Declared{name.group, name.name, host_.text(text.kind),
                                           host_.text(text.unit), host_.text(text.description)});
-        if (!always_on && !chosen(selected_, {std::string(text.group), full_name}))
+        if (!copies.always_on && !chosen(selected_, {std::string(text.group), full_name}))
             return std::nullopt;
         try {
+            if (!copies.agree)
+                throw std::invalid_argument("it is declared with two formats");
             if (!slot) {
                 Probe probe = describe(text, name, full_name);
                 new_part(probe); // So that it reads as zero if it is never reached.
@@ -216,6 +236,7 @@ private:
             }
         } catch (const std::invalid_argument& error) {
             host_.warn("probe " + full_name + " stays off: " + error.what());
+            return std::nullopt;
         }
         return slot;
     }

@@ -41,7 +41,8 @@ void ThreadProbes::enter(Part& part, bool paused) {
     frame.name = part.probe.name.name;
     frame.entered_at = frame.resumed_at = {now};
     frame.mpi_before = in_mpi_;
-    frame.outermost = part.open++ == 0;
+    ++part.open;
+    frame.outermost = !paused && !std::exchange(part.timed, true);
     std::atomic_ref(frame.open).store(!paused, std::memory_order_release);
     if (log_ != nullptr && !paused)
         log_->add_note(part.probe.note, now, &now, 0);
@@ -54,6 +55,7 @@ void ThreadProbes::pop(std::int64_t now) {
     --part->open;
     sums->exclusive_seconds.ticks += now - frame->resumed_at.ticks;
     if (frame->outermost) {
+        part->timed = false;
         sums->seconds.ticks += now - frame->entered_at.ticks;
         sums->mpi_seconds.ticks += in_mpi_.ticks - frame->mpi_before.ticks;
     }

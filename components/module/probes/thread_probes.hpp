@@ -30,6 +30,7 @@ struct Part {
     Region* region = nullptr;
     std::size_t open = 0;     ///< How many of the thread's frames are this region's.
     std::size_t too_deep = 0; ///< How many more did not get a frame.
+    bool timed = false;       ///< One of those frames is taking its inclusive time.
     std::vector<Occurrence*> latest{};
     std::size_t next = 0; ///< Of those, the one to overwrite.
 };

@@ -96,6 +96,15 @@ struct Meet {
     std::int64_t bytes_received;
 };
 
+/// Whether no member of an intracommunicator can leave this operation before all have entered.
+constexpr bool holds_everyone(std::string_view function, std::int64_t bytes) {
+    if (function.ends_with("_c"))
+        function.remove_suffix(2);
+    return function == "MPI_Barrier" || function == "MPI_Ibarrier" ||
+           (bytes > 0 && (function == "MPI_Allreduce" || function == "MPI_Iallreduce" ||
+                          function == "MPI_Allgather" || function == "MPI_Alltoall"));
+}
+
 /// A request was started, just after its Send or Meet if it has one. A matched probe counts as
 /// starting a receive.
 struct Begin {

@@ -42,6 +42,9 @@ public:
 
     /// Makes the run directory now, rather than when and if MPI starts.
     virtual void begin_recording() = 0;
+    /// The same, unless MPI is loaded: then it waits for that to start, or for the process to end.
+    /// Either way the rank is watched until it exits.
+    virtual void record_even_without_mpi() = 0;
     /// Empty until then, or if it could not be made.
     virtual std::string rank_file() const = 0;
     virtual std::unique_ptr<SideFile> side_file(std::string_view name) = 0;

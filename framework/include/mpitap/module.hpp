@@ -5,7 +5,7 @@
 /// shown the Site and may attach an observer: any object with `void on(const Event&)` members.
 /// Only that thread calls the observer, so it needs no lock. Observers are the hot path: they
 /// should not allocate, lock or make system calls, except the first time they meet something.
-/// A module that throws is switched off, and the run says so.
+/// A module that throws is shown no more of that event and no new site, and the run says so.
 #pragma once
 
 #include <mpitap/host.hpp>
@@ -120,6 +120,9 @@ public:
     /// Whether events must carry exact times.
     virtual bool needs_clock() const { return false; }
 
+    /// Whether it is also shown the sites of calls made during a pause.
+    virtual bool ignores_pauses() const { return false; }
+
     virtual void watch(Site& site) = 0;
 
     virtual void before_start(Library& /*library*/) {}
@@ -127,11 +130,12 @@ public:
     /// Not reached by a job that dies, so nothing may depend on it being recorded here.
     virtual void before_end() {}
 
-    /// On the thread that called MPI_Pcontrol. No site of a paused call is shown to a module.
+    /// On the thread that called MPI_Pcontrol.
     virtual void set_paused(bool /*paused*/) {}
     /// On a thread that is ending. Another may then get its number.
     virtual void end_thread() {}
     /// A binary with probes (mpitap/probe.h) is being loaded. Those that get no hooks stay off.
+    /// It may run beside the other members, and holds the loader's lock.
     virtual void offer_probes(mpitap_probe* /*first*/, mpitap_probe* /*end*/) {}
 };
 

@@ -22,37 +22,46 @@
 #error "MPITAP_PROBES must be MPITAP_OUT, MPITAP_FLAG, MPITAP_PATCHED or MPITAP_ALWAYS"
 #endif
 
-/** A total, which MPITAP_COUNT adds to. */
+/* Each macro pastes or quotes `group` and `name` itself, so that they are never expanded. */
+
+/** A total, which MPITAP_COUNT(group, name, amount) adds to. */
 #define MPITAP_DECLARE_COUNTER(group, name, unit, description)                                     \
-    MPITAP_DECLARE_(counter, group, name, unit, description, "")
-#define MPITAP_COUNT(group, name, amount) MPITAP_HIT_(counter, group, name, add, amount)
+    MPITAP_DECLARE_(mpitap_counter_##group##_0_##name,                                             \
+                    "counter\0" #group "\0" #name "\0" unit "\0" description "\0")
+#define MPITAP_COUNT(group, name, ...)                                                             \
+    MPITAP_HIT_(mpitap_counter_##group##_0_##name, add, __VA_ARGS__)
 
 /** One value for the whole process, with its high-water mark. */
 #define MPITAP_DECLARE_LEVEL(group, name, unit, description)                                       \
-    MPITAP_DECLARE_(level, group, name, unit, description, "")
-#define MPITAP_SET(group, name, value) MPITAP_HIT_(level, group, name, set, value)
-#define MPITAP_ADJUST(group, name, change) MPITAP_HIT_(level, group, name, add, change)
+    MPITAP_DECLARE_(mpitap_level_##group##_0_##name,                                               \
+                    "level\0" #group "\0" #name "\0" unit "\0" description "\0")
+#define MPITAP_SET(group, name, ...) MPITAP_HIT_(mpitap_level_##group##_0_##name, set, __VA_ARGS__)
+#define MPITAP_ADJUST(group, name, ...)                                                            \
+    MPITAP_HIT_(mpitap_level_##group##_0_##name, add, __VA_ARGS__)
 
 /** Time from MPITAP_BEGIN to MPITAP_END on one thread, or from MPITAP_SCOPE to its block's end. */
 #define MPITAP_DECLARE_REGION(group, name, description)                                            \
-    MPITAP_DECLARE_(region, group, name, "seconds", description, "");                              \
-    MPITAP_INLINE_ void mpitap_leave_##group##_0_##name(const char* scope) {                       \
-        (void)scope;                                                                               \
-        MPITAP_END(group, name);                                                                   \
+    MPITAP_DECLARE_(mpitap_region_##group##_0_##name,                                              \
+                    "region\0" #group "\0" #name "\0seconds\0" description "\0");                  \
+    MPITAP_INLINE_ void mpitap_leave_##group##_0_##name(const char* mpitap_scope) {                \
+        (void)mpitap_scope;                                                                        \
+        MPITAP_HIT_(mpitap_region_##group##_0_##name, add, -1);                                    \
     }                                                                                              \
     struct mpitap_semicolon
-#define MPITAP_BEGIN(group, name) MPITAP_HIT_(region, group, name, add, 1)
-#define MPITAP_END(group, name) MPITAP_HIT_(region, group, name, add, -1)
+#define MPITAP_BEGIN(group, name) MPITAP_HIT_(mpitap_region_##group##_0_##name, add, 1)
+#define MPITAP_END(group, name) MPITAP_HIT_(mpitap_region_##group##_0_##name, add, -1)
 #define MPITAP_SCOPE(group, name)                                                                  \
     __attribute__((cleanup(mpitap_leave_##group##_0_##name), unused))                              \
     const char mpitap_scope_##group##_0_##name = 0;                                                \
-    MPITAP_BEGIN(group, name)
+    MPITAP_HIT_(mpitap_region_##group##_0_##name, add, 1)
 
 /** MPITAP_EVENT(group, name, arguments...) stores what printf would take after `format`. */
 #define MPITAP_DECLARE_EVENT(group, name, unit, description, format)                               \
-    __attribute__((unused)) static const char mpitap_format_##group##_0_##name[] = format "%d";    \
-    MPITAP_DECLARE_(event, group, name, unit, description, format)
-#define MPITAP_EVENT(group, ...) MPITAP_PRINT_(group, __VA_ARGS__, 0)
+    __attribute__((unused)) static const char mpitap_event_##group##_0_##name##_format[] =         \
+        format "%d";                                                                               \
+    MPITAP_DECLARE_(mpitap_event_##group##_0_##name,                                               \
+                    "event\0" #group "\0" #name "\0" unit "\0" description "\0" format)
+#define MPITAP_EVENT(group, ...) MPITAP_PRINT_(mpitap_event_##group##_0_##__VA_ARGS__, 0)
 
 /* The rest is the mechanism. */
 
@@ -83,31 +92,28 @@ struct __attribute__((aligned(64))) mpitap_probe {
 extern int mpitap_check_format(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
 /* A last argument of 0 lets an event have none of its own. */
-#define MPITAP_PRINT_(group, name, ...)                                                            \
+#define MPITAP_PRINT_(probe, ...)                                                                  \
     do {                                                                                           \
-        (void)sizeof(mpitap_check_format(mpitap_format_##group##_0_##name, __VA_ARGS__));          \
-        MPITAP_CALL_(mpitap_event_##group##_0_##name, print, __VA_ARGS__);                         \
+        (void)sizeof(mpitap_check_format(probe##_format, __VA_ARGS__));                            \
+        MPITAP_CALL_(probe, print, __VA_ARGS__);                                                   \
     } while (0)
-#define MPITAP_HIT_(kind, group, name, action, value)                                              \
+#define MPITAP_HIT_(probe, action, ...)                                                            \
     do {                                                                                           \
-        MPITAP_CALL_(mpitap_##kind##_##group##_0_##name, action, value);                           \
+        MPITAP_CALL_(probe, action, __VA_ARGS__);                                                  \
     } while (0)
 
 #if MPITAP_PROBES == MPITAP_OUT
 
-#define MPITAP_DECLARE_(kind, group, name, unit, description, format)                              \
-    extern struct mpitap_probe mpitap_##kind##_##group##_0_##name
-#define MPITAP_CALL_(probe, action, ...) (void)sizeof((probe.action(&probe, __VA_ARGS__), 0))
+#define MPITAP_DECLARE_(probe, text) extern struct mpitap_probe probe
+#define MPITAP_CALL_(probe, action, ...) (void)sizeof(((probe).action(&(probe), __VA_ARGS__), 0))
 
 #else
 
 #include <dlfcn.h>
 
 /* Weak, so that the files of one binary share a probe. */
-#define MPITAP_DECLARE_(kind, group, name, unit, description, format)                              \
-    MPITAP_DEFINE_(mpitap_##kind##_##group##_0_##name,                                             \
-                   #kind "\0" #group "\0" #name "\0" unit "\0" description "\0" format)
-#define MPITAP_DEFINE_(probe, text)                                                                \
+/* NOLINTBEGIN(misc-definitions-in-headers) */
+#define MPITAP_DECLARE_(probe, text)                                                               \
     __attribute__((section("mpitap_probe_texts"), used)) static const char probe##_text[] = text;  \
     extern MPITAP_HIDDEN_ struct mpitap_probe probe MPITAP_SYMBOL_(probe);                         \
     __attribute__((section("mpitap_probes"), used)) struct mpitap_probe probe = {MPITAP_HOOKS_,    \
@@ -116,14 +122,16 @@ extern int mpitap_check_format(const char* format, ...) __attribute__((format(pr
         MPITAP_TEST_(probe);                                                                       \
     }                                                                                              \
     struct mpitap_semicolon
+/* NOLINTEND(misc-definitions-in-headers) */
 #define MPITAP_CALL_(probe, action, ...)                                                           \
     if (__builtin_expect(probe##_is_on(), MPITAP_PROBES == MPITAP_ALWAYS))                         \
-    probe.action(&probe, __VA_ARGS__)
+    (probe).action(&(probe), __VA_ARGS__)
 
 #if MPITAP_PROBES == MPITAP_ALWAYS
 
 static __inline__ void mpitap_ignore(const struct mpitap_probe* probe, __INT64_TYPE__ value) {
-    (void)probe, (void)value;
+    (void)probe;
+    (void)value;
 }
 static __inline__ void mpitap_ignore_all(const struct mpitap_probe* probe, ...) {
     (void)probe;
@@ -138,7 +146,8 @@ static __inline__ void mpitap_ignore_all(const struct mpitap_probe* probe, ...) 
 #define MPITAP_HOOKS_ MPITAP_NULL_, MPITAP_NULL_, MPITAP_NULL_
 #define MPITAP_SYMBOL_(probe)
 
-#if MPITAP_PROBES == MPITAP_PATCHED && defined(__x86_64__) && defined(__LP64__)
+#if MPITAP_PROBES == MPITAP_PATCHED && defined(__x86_64__) && defined(__LP64__) &&                 \
+    !defined(__code_model_large__)
 /* A five-byte jump to the flag test, and its entry in the table of sites. The entry belongs to
  * its code's section and group, so that the linker keeps or drops the two together. */
 #define MPITAP_TEST_(probe)                                                                        \
@@ -149,20 +158,20 @@ static __inline__ void mpitap_ignore_all(const struct mpitap_probe* probe, ...) 
                  ".long .Lmpitap%= - ., %c0 - .\n"                                                 \
                  ".popsection"                                                                     \
                  :                                                                                 \
-                 : "i"(&probe)                                                                     \
+                 : "i"(&(probe))                                                                   \
                  : "cc"                                                                            \
                  : test);                                                                          \
     return 0;                                                                                      \
     test:                                                                                          \
     MPITAP_COLD_LABEL_;                                                                            \
-    return probe.add != MPITAP_NULL_
+    return (probe).add != MPITAP_NULL_
 #ifdef __clang__
 #define MPITAP_COLD_LABEL_
 #else
 #define MPITAP_COLD_LABEL_ __attribute__((cold))
 #endif
 #else
-#define MPITAP_TEST_(probe) return probe.add != MPITAP_NULL_
+#define MPITAP_TEST_(probe) return (probe).add != MPITAP_NULL_
 #endif
 
 #endif
@@ -184,7 +193,7 @@ extern MPITAP_HIDDEN_ const struct mpitap_probe_site
 extern MPITAP_HIDDEN_ const struct mpitap_probe_site
     mpitap_sites_end[] __asm__("__stop_mpitap_probe_sites");
 extern MPITAP_HIDDEN_ int mpitap_probes_started;
-int mpitap_probes_started = 0;
+int mpitap_probes_started = 0; /* NOLINT(misc-definitions-in-headers): it is weak. */
 
 /* Under a name of our own, so that <sys/mman.h> adds no names to the including file. */
 extern int mpitap_mprotect(__UINTPTR_TYPE__ start, __SIZE_TYPE__ size,
@@ -194,12 +203,16 @@ static __inline__ __UINTPTR_TYPE__ mpitap_target_of(const int* offset) {
     return MPITAP_REINTERPRET_(__UINTPTR_TYPE__, offset) + MPITAP_CAST_(__UINTPTR_TYPE__, *offset);
 }
 
-static __inline__ void mpitap_make_no_op(volatile unsigned char* code) {
+/* ThreadSanitizer takes code for memory that nothing writes. */
+__attribute__((no_sanitize("thread"))) static void mpitap_make_no_op(volatile unsigned char* code) {
     if (code[0] != 0xe9) /* A debugger has a breakpoint here. */
         return;
     /* By way of `test $..., %eax`, so that it is a harmless instruction at every step. */
     code[0] = 0xa9;
-    code[1] = 0x1f, code[2] = 0x44, code[3] = 0, code[4] = 0;
+    code[1] = 0x1f;
+    code[2] = 0x44;
+    code[3] = 0;
+    code[4] = 0;
     code[0] = 0x0f;
 }
 

@@ -90,10 +90,10 @@ struct Step {
     std::uint32_t place = 0;
     std::int64_t began = 0;
     std::int64_t ended = 0;
-    /// When the thread began to wait: before `began`, if the call ended a run of polls or took a
-    /// message that a probe had waited for.
+    /// For a call that ends a run of polls, these take in that run, and leave out any work that
+    /// came between the two.
     std::int64_t waiting_since = 0;
-    std::uint32_t waiting_at = 0; ///< The place of that.
+    std::int64_t waiting_until = 0;
 
     explicit operator bool() const { return stream >= 0; }
 };
@@ -137,6 +137,8 @@ public:
     virtual void on_event(const Event& /*event*/, const Step& /*call*/) {}
     /// Some time after the events of both sides.
     virtual void on_pair(const Pair& /*pair*/) {}
+    /// A probe has found the message of `send`.
+    virtual void on_probe(const Step& /*probe*/, const Step& /*send*/) {}
     virtual void on_meeting(const Meeting& /*meeting*/) {}
 };
 

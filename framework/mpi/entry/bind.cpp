@@ -76,16 +76,16 @@ const Adapter* open_adapter() {
 
 /// True if `mpi` is the library being observed: the first that the program calls.
 bool start_once(const void* mpi) {
-    pthread_mutex_lock(&start_mutex);
-    if (entry_library.mpi == nullptr) {
+    with_loader_lock([&] {
+        if (entry_library.mpi != nullptr)
+            return;
         entry_library = {stubs, next_definition, mpi, tool_ahead()};
         starting = true;
         adapter = open_adapter();
         starting = false;
         if (adapter != nullptr)
             mpitap_fortran_wrapper = adapter->fortran_wrapper;
-    }
-    pthread_mutex_unlock(&start_mutex);
+    });
     return entry_library.mpi == mpi;
 }
 

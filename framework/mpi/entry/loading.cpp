@@ -15,38 +15,41 @@ struct mpitap_probe;
 namespace mpitap::mpi {
 namespace {
 
-/// Calls one of the runtime's exports, which may start it.
-template <class Result, class... Arguments>
-Result ask_runtime(const char* name, Arguments... arguments) {
+struct Task {
+    void (*action)(void*);
+    void* argument;
+};
+[[gnu::tls_model("initial-exec")]] thread_local Task task;
+
+/// Shows `use` one of the runtime's exports, which may start it.
+void ask_runtime(const char* name, auto use) {
     const int saved_errno = errno;
-    // A constructor holds the loader's lock, which a thread that is starting the runtime needs.
-    timespec deadline{};
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += 2;
-    if (pthread_mutex_timedlock(&start_mutex, &deadline) != 0) {
-        dprintf(STDERR_FILENO,
-                "mpitap: a library that was loaded while mpitap started is left out\n");
-        return Result();
-    }
-    struct Unlock {
-        ~Unlock() {
-            starting = was_starting;
-            pthread_mutex_unlock(&start_mutex);
-            errno = error;
-        }
-        bool was_starting;
-        int error;
-    } const unlock{starting, saved_errno};
-    if (starting) // One of our own libraries has probes.
-        return Result();
-    starting = true;
-    void* runtime = load_runtime();
-    if (runtime == nullptr)
-        return Result();
-    return reinterpret_cast<Result (*)(Arguments...)>(dlsym(runtime, name))(arguments...);
+    with_loader_lock([&] {
+        if (starting)
+            return;
+        starting = true;
+        if (void* runtime = load_runtime())
+            use(dlsym(runtime, name));
+        starting = false;
+    });
+    errno = saved_errno;
 }
 
 } // namespace
+
+// glibc offers no way to take its lock, but dlsym holds it while it runs an IFUNC's resolver.
+extern "C" void (*mpitap_run_task())() {
+    const Task own = task;
+    own.action(own.argument);
+    return [] {};
+}
+extern "C" [[gnu::visibility("default"), gnu::ifunc("mpitap_run_task")]] void mpitap_locked_task();
+
+void with_loader_lock(void (*action)(void*), void* argument) {
+    task = {action, argument};
+    [[maybe_unused]] const void* done = dlsym(RTLD_DEFAULT, "mpitap_locked_task");
+    task = {};
+}
 
 void* load_beside(const char* prefix, const char* name) {
     const char* self = runtime::LoadedObject::find(is_this_library)->path();
@@ -72,12 +75,17 @@ void* load_runtime() {
 /// For the constructor in mpitap/probe.h.
 extern "C" [[gnu::visibility("default")]] void mpitap_attach_probes(mpitap_probe* first,
                                                                     mpitap_probe* end) {
-    ask_runtime<void>("mpitap_offer_probes", first, end);
+    ask_runtime("mpitap_offer_probes", [&](void* offer) {
+        reinterpret_cast<decltype(&mpitap_attach_probes)>(offer)(first, end);
+    });
 }
 
 /// For libmpitap-eventlog: the process's mpitap::Host, or null.
 extern "C" [[gnu::visibility("default")]] void* mpitap_own_host() {
-    return ask_runtime<void*>("mpitap_start_host");
+    void* host = nullptr;
+    ask_runtime("mpitap_start_host",
+                [&](void* start) { host = reinterpret_cast<void* (*)()>(start)(); });
+    return host;
 }
 
 } // namespace mpitap::mpi

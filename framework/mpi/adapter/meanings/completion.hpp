@@ -52,9 +52,9 @@ MPITAP_INLINE void emit_end(runtime::CallSite& site, const Request& request,
 
 /// `status` is null if nothing is known to have arrived. Returns whether the request lives on.
 MPITAP_INLINE bool end(runtime::CallSite& site, const runtime::CurrentCall& now, Request& request,
-                       const MPI_Status* status) {
+                       const MPI_Status* status, const MPI_Status* truncated = nullptr) {
     if (site.wants<End>() && request.active)
-        emit_end(site, request, status);
+        emit_end(site, request, truncated != nullptr ? truncated : status);
     if (request.operation < Operation::send && request.active) [[likely]] {
         runtime::CallSite& origin = *request.origin;
         if (request.operation == Operation::receive && origin.now == &now && status != nullptr &&
@@ -70,10 +70,11 @@ MPITAP_INLINE bool end(runtime::CallSite& site, const runtime::CurrentCall& now,
 }
 
 MPITAP_INLINE void complete(runtime::CallSite& site, std::int64_t handle, std::uint64_t horizon,
-                            const MPI_Status* status, bool freed = false) {
+                            const MPI_Status* status, bool freed = false,
+                            const MPI_Status* truncated = nullptr) {
     requests.update(
         handle, horizon, [&](Request & request) __attribute__((always_inline)) {
-            return end(site, *site.now, request, status) && !freed;
+            return end(site, *site.now, request, status, truncated) && !freed;
         });
 }
 
@@ -114,25 +115,33 @@ public:
 
     /// After an error. If it is MPI_ERR_IN_STATUS, each status says what became of its request;
     /// otherwise only a handle that the library reset is known to be over.
-    MPITAP_INLINE void failed(int result, const int* count = nullptr, const int* indices = nullptr,
-                              const MPI_Status* statuses = nullptr) const {
-        sort_out(*this, result, count != nullptr ? *count : 0, indices, statuses);
+    MPITAP_INLINE void failed(int result, const int* count, const int* indices,
+                              const MPI_Status* statuses) const {
+        sort_out(*this, result, count != nullptr ? *count : 0, indices, statuses, nullptr);
+    }
+
+    /// The same for a call with one status.
+    MPITAP_INLINE void failed_with(int result, const MPI_Status* status) const {
+        sort_out(*this, result, 0, nullptr, nullptr, status);
     }
 
 private:
     /// By value, so that the caller's objects can stay in registers.
     [[gnu::cold, gnu::noinline]] static void sort_out(Awaited before, int result, int count,
                                                       const int* indices,
-                                                      const MPI_Status* statuses) {
+                                                      const MPI_Status* statuses,
+                                                      const MPI_Status* only) {
         int error_class = result;
         MPITAP_PMPI(Error_class)(result, &error_class);
         const bool told = statuses != nullptr && error_class == MPI_ERR_IN_STATUS;
         for (int i = 0; i < (told ? count : before.count_); ++i) {
             const int index = told && indices != nullptr ? indices[i] : i;
-            if (told ? statuses[i].MPI_ERROR != MPI_ERR_PENDING
-                     : bits_of(before.list_[i]) != before.handles_[i])
+            const int error = told ? statuses[i].MPI_ERROR : result;
+            const MPI_Status* status = told ? &statuses[i] : only;
+            if (told ? error != MPI_ERR_PENDING : bits_of(before.list_[i]) != before.handles_[i])
                 complete(before.site_, before.handles_[index], before.horizon_,
-                         told && statuses[i].MPI_ERROR == MPI_SUCCESS ? &statuses[i] : nullptr);
+                         error == MPI_SUCCESS ? status : nullptr, false,
+                         was_truncated(error) ? status : nullptr);
         }
     }
 
@@ -169,7 +178,7 @@ private:
         const int result =
             call.invoke(waiting_for<Waiting::all_requests, Flag...>, request, flag..., status);
         if (result != MPI_SUCCESS && awaited.tracked()) [[unlikely]]
-            awaited.failed(result);
+            awaited.failed_with(result, status);
         else if (awaited.tracked() && is_done(flag...))
             awaited.completed(0, status);
         return call.finish(result);
@@ -196,7 +205,7 @@ private:
         const int result = call.invoke(waiting_for<Waiting::any_request, Flag...>, count, list,
                                        index, flag..., status);
         if (result != MPI_SUCCESS && awaited.tracked()) [[unlikely]]
-            awaited.failed(result);
+            awaited.failed_with(result, status);
         else if (awaited.tracked() && is_done(flag...) && *index != MPI_UNDEFINED)
             awaited.completed(*index, status);
         return call.finish(result);

@@ -11,29 +11,12 @@ constexpr std::size_t points_between_pruning = 64;
 /// A clock is first fitted to those before it; these let it answer to the later ones too.
 constexpr int further_passes = 3;
 
-/// A line that passes below the lower convex hull passes below every point.
-void keep_lower_hull(std::vector<Point>& points) {
-    std::sort(points.begin(), points.end(), [](const Point& a, const Point& b) {
-        return std::pair(a.x, a.y) < std::pair(b.x, b.y);
-    });
-    std::size_t kept = 0;
-    for (const Point point : points) {
-        for (; kept >= 2; --kept) {
-            const Point &a = points[kept - 2], &b = points[kept - 1];
-            if ((b.x - a.x) * (point.y - a.y) > (b.y - a.y) * (point.x - a.x))
-                break;
-        }
-        points[kept++] = point;
-    }
-    points.resize(kept);
-}
-
 } // namespace
 
 void ClockFit::add(std::size_t first, double earlier, std::size_t second, double later) {
     if (first == second)
         return;
-    const double period = std::floor(earlier / (duration_ + 1) * periods);
+    const double period = std::floor(earlier / std::max(duration_, 1e6) * periods);
     auto& points = constraints_[{first, second}][period];
     points.push_back({earlier, later - earlier});
     if (points.size() % points_between_pruning == 0)
@@ -50,7 +33,7 @@ Corridor ClockFit::corridor_for(std::size_t clock, const std::vector<std::size_t
                     visit(point.x, point.x + point.y);
             }
     };
-    Corridor corridor;
+    Corridor corridor{{}, {}, duration_};
     for (const std::size_t other : others) {
         if (!courses[other])
             continue;

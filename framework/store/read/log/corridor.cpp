@@ -116,26 +116,47 @@ private:
     std::vector<Point> pins_;
 };
 
-/// In a short period, the truth lies between the nearest bounds. This is the median period.
-std::optional<double> uncertainty_of(Bounds bounds, const Polyline& course) {
-    constexpr std::size_t periods = 16;
-    std::array<std::array<double, 2>, periods> nearest{};
-    nearest.fill({infinity, infinity});
-    const double start = bounds.front().x, length = bounds.back().x - start + 1;
-    for (const Bound& bound : bounds) {
-        const auto period = static_cast<std::size_t>((bound.x - start) / length * periods);
-        double& slack = nearest[std::min(period, periods - 1)][bound.side > 0 ? 1 : 0];
-        slack = std::min(slack, bound.slack(course(bound.x)));
+/// The truth lies between the nearest bounds, if it runs as straight as the course between them.
+/// This is the distance to them at the median moment of the run.
+std::optional<double> uncertainty_of(Bounds bounds, const Polyline& course, double duration) {
+    constexpr int moments = 32;
+    std::array<std::vector<Point>, 2> slacks;
+    for (const Bound& bound : bounds)
+        slacks[bound.side > 0 ? 1 : 0].push_back({bound.x, std::abs(bound.slack(course(bound.x)))});
+    if (slacks[0].empty() || slacks[1].empty())
+        return std::nullopt;
+    const double from = std::max(slacks[0].front().x, slacks[1].front().x);
+    const double covered = std::min(slacks[0].back().x, slacks[1].back().x) - from;
+    if (covered < duration / 2)
+        return std::nullopt;
+    std::vector<double> widths(moments);
+    for (auto& side : slacks) {
+        keep_lower_hull(side);
+        const Polyline nearest(side, 0);
+        for (int moment = 0; double& width : widths)
+            width = std::max(width, nearest(from + covered * ++moment / (moments + 1)));
     }
-    std::vector<double> widths;
-    for (const auto& [below, above] : nearest)
-        if (std::max(below, above) < infinity)
-            widths.push_back(std::max(std::abs(below), std::abs(above)));
     std::sort(widths.begin(), widths.end());
-    return widths.empty() ? std::nullopt : std::optional(widths[widths.size() / 2]);
+    return widths[moments / 2];
 }
 
 } // namespace
+
+void keep_lower_hull(std::vector<Point>& points) {
+    std::sort(points.begin(), points.end(), [](const Point& a, const Point& b) {
+        return std::pair(a.x, a.y) < std::pair(b.x, b.y);
+    });
+    std::size_t kept = 0;
+    for (const Point point : points) {
+        for (; kept >= 2; --kept) {
+            const Point &a = points[kept - 2], &b = points[kept - 1];
+            if ((b.x - a.x) * (point.y - a.y) > (b.y - a.y) * (point.x - a.x))
+                break;
+        }
+        points[kept++] = point;
+    }
+    points.resize(kept);
+}
 
 Course course_through(const Corridor& corridor) {
     std::vector<Bound> bounds;
@@ -159,7 +180,7 @@ Course course_through(const Corridor& corridor) {
                               ? std::clamp(-slope * middle, least + margin, most - margin)
                               : (least + most) / 2;
     Polyline course(Bender(slope, margin).bend(bounds, {middle, offset + slope * middle}), slope);
-    const auto uncertainty = uncertainty_of(bounds, course);
+    const auto uncertainty = uncertainty_of(bounds, course, corridor.duration);
     return {std::move(course), uncertainty};
 }
 

@@ -10,6 +10,7 @@ namespace mpitap::store {
 /// In nanoseconds: at time x, the correction is at least, or at most, y.
 struct Corridor {
     std::vector<Point> lower, upper;
+    double duration = 0; ///< Of the run.
 };
 
 struct Course {
@@ -21,5 +22,8 @@ struct Course {
 /// The straight line through the middle if there is one, bent where the bounds demand it. Where
 /// they are far apart, it stays near zero.
 Course course_through(const Corridor& corridor);
+
+/// Sorts them. A line that passes below their lower convex hull passes below them all.
+void keep_lower_hull(std::vector<Point>& points);
 
 } // namespace mpitap::store

@@ -14,7 +14,7 @@ bool race(const trace::Step& a, const trace::Step& b) {
 Pairing::Pairing(std::span<const trace::Stream> streams, std::span<const trace::Place> places,
                  Overtaking overtaking, trace::Listener& listener)
     : streams_(streams), places_(places), overtaking_(std::move(overtaking)), listener_(listener),
-      ranks_(static_cast<std::size_t>(streams.back().rank) + 1), probed_(streams.size()) {
+      ranks_(static_cast<std::size_t>(streams.back().rank) + 1) {
     for (const trace::Stream& stream : streams) {
         ++rank(stream.rank).threads;
         rank(stream.rank).filtered |= stream.filtered;
@@ -47,13 +47,12 @@ void Pairing::see(const Event& event, const Step& call) {
         return add_receive(event, call);
     case Type::end:
         return end_request(event, call);
-    case Type::found: {
-        const Envelope envelope{event.communicator, event.peer, rank_of(event), event.tag, false};
-        if (Probed& probed = probed_[static_cast<std::size_t>(event.stream)];
-            !probed.call || probed.envelope != envelope)
-            probed = {envelope, call};
+    case Type::found:
+        return add_probe(event, call);
+    case Type::call:
+        if (places_[event.place].function == "MPI_Cancel") [[unlikely]]
+            rank(rank_of(event)).last_cancel = event.began;
         return;
-    }
     case Type::loss:
     case Type::pause:
         return go_blind(event);
@@ -76,7 +75,8 @@ void Pairing::forget_idle_channels() {
     for (auto next = channels_.begin(); next != channels_.end();) {
         const Channel& each = *next->second;
         const bool idle = each.sends.waiting.empty() && each.receives.waiting.empty() &&
-                          !each.stalled && !each.put_off;
+                          each.reserved == 0 && each.probe.ended < now_ && !each.stalled &&
+                          !each.put_off;
         next = idle ? channels_.erase(next) : std::next(next);
     }
     channels_before_sweep_ = channels_.size();
@@ -98,7 +98,7 @@ Pairing::Halves::iterator Pairing::add(Channel& channel, Side& side, const Event
     half->bytes = event.bytes;
     half->doubt = rank(own).doubt;
     half->is_send = event.type == Type::send;
-    half->probed = false;
+    half->partner.reset();
     // A damaged log may use a number twice.
     if (event.request != 0 && !open_.try_emplace({own, event.request}, half).second)
         half->request = 0;
@@ -132,6 +132,8 @@ void Pairing::add_send(const Event& event, const Step& call) {
     forget_idle_channels();
     Channel& to = channel({event.communicator, own, event.peer, event.tag, event.partitioned});
     add(to, to.sends, event, call);
+    if (to.probe && event.began <= to.probe.ended) [[unlikely]]
+        listener_.on_probe(to.probe, call);
     pair_up(to);
 }
 
@@ -141,17 +143,24 @@ void Pairing::add_receive(const Event& event, const Step& call) {
         return;
     forget_idle_channels();
     Channel& from = channel({event.communicator, event.peer, own, event.tag, event.partitioned});
-    const auto half = add(from, from.receives, event, call);
-    if (Probed& probed = probed_[static_cast<std::size_t>(event.stream)];
-        probed.call && probed.envelope == from.envelope) {
-        half->last.waiting_since = probed.call.waiting_since;
-        half->last.waiting_at = std::exchange(probed.call, {}).waiting_at;
-        half->probed = true;
-    }
+    add(from, from.receives, event, call);
     if (event.peer == any_peer || event.tag == any_tag)
         ++rank(own).wildcards;
     else if (event.request == 0)
         pair_up(from);
+}
+
+/// It found the first message that no earlier receive takes.
+void Pairing::add_probe(const Event& event, const Step& call) {
+    const std::int32_t own = rank_of(event);
+    if (!is_matched(own) || !is_matched(event.peer))
+        return;
+    Channel& from = channel({event.communicator, event.peer, own, event.tag, false});
+    const Halves& sends = from.sends.waiting;
+    if (const auto taken = std::ssize(from.receives.waiting); std::ssize(sends) > taken)
+        listener_.on_probe(call, std::next(sends.begin(), taken)->first);
+    else
+        from.probe = call;
 }
 
 void Pairing::end_request(const Event& event, const Step& call) {
@@ -161,20 +170,25 @@ void Pairing::end_request(const Event& event, const Step& call) {
     const auto half = found->second;
     open_.erase(found);
     half->request = 0;
-    if (places_[call.place].function != "MPI_Request_free") {
-        const Step probe = std::exchange(half->last, call);
-        if (half->probed) {
-            half->last.waiting_since = probe.waiting_since;
-            half->last.waiting_at = probe.waiting_at;
-        }
-    }
+    const bool freed = places_[call.place].function == "MPI_Request_free";
+    if (!freed)
+        half->last = call;
     if (half->is_send)
         return;
+    if (half->partner)
+        return emit_reserved(half);
+
     Channel& own = *half->channel;
+    Rank& receiver = rank(own.envelope.receiver);
+    // A receive is freed unfinished only to be rid of it, and the library does not say how it
+    // ended.
+    const bool given_up = freed && receiver.last_cancel > half->first.began;
+    if (given_up && !own.sends.waiting.empty())
+        receiver.doubt = Doubt::loss;
     if (own.envelope.sender == any_peer || own.envelope.tag == any_tag)
-        return resolve_wildcard(half, event);
+        return resolve_wildcard(half, given_up ? Event{.peer = no_peer} : event);
     half->bytes = event.bytes;
-    if (event.peer == no_peer)
+    if (event.peer == no_peer || given_up)
         discard(half);
     pair_up(own);
 }
@@ -214,14 +228,16 @@ void Pairing::resolve_wildcard(Halves::iterator half, const Event& event) {
     }
 }
 
-/// The ends of the rank's open receives may be among what is missing, so they are given up.
+/// The ends of the rank's open wildcards may be missing, so those are given up: they would hold
+/// back all that they could match.
 void Pairing::go_blind(const Event& event) {
     Rank& own = rank(rank_of(event));
     own.doubt = Doubt::loss;
     own.blind_until = std::max(own.blind_until, event.ended);
     std::vector<std::int64_t> requests;
     for (const auto& [key, half] : open_)
-        if (key.first == rank_of(event) && !half->is_send)
+        if (key.first == rank_of(event) && !half->is_send &&
+            (half->channel->envelope.sender == any_peer || half->channel->envelope.tag == any_tag))
             requests.push_back(key.second);
     for (const std::int64_t request : requests)
         end_request({.stream = event.stream, .peer = no_peer, .request = request}, {});
@@ -238,6 +254,13 @@ bool Pairing::behind_wildcard(const Channel& channel, const Half& receive) {
             found->second->receives.waiting.front().order < receive.order)
             return true;
     return false;
+}
+
+/// The first receive is open, but a later one has ended, so it too has had its message.
+bool Pairing::can_be_passed(const Channel& channel) {
+    const Halves& receives = channel.receives.waiting;
+    return receives.back().request == 0 &&
+           rank(channel.envelope.receiver).last_cancel < receives.front().first.began;
 }
 
 /// Another thread may yet begin a call that overlaps one of the first two.
@@ -266,7 +289,7 @@ void Pairing::pair_up(Channel& channel) {
             emit(channel, true, false);
             continue;
         }
-        if (receive == nullptr || (receive->request != 0 && !finishing_))
+        if (receive == nullptr || (receive->request != 0 && !finishing_ && !can_be_passed(channel)))
             return;
         if (sender.doubt == Doubt::loss && receive->last &&
             (send == nullptr ? receive->last.ended < sender.blind_until
@@ -287,8 +310,26 @@ void Pairing::pair_up(Channel& channel) {
                 return;
             }
         }
-        emit(channel, true, true);
+        if (receive->request != 0 && !finishing_)
+            reserve(channel);
+        else
+            emit(channel, true, true);
     }
+}
+
+void Pairing::reserve(Channel& channel) {
+    channel.receives.waiting.front().partner = channel.sends.waiting.begin();
+    for (Side* side : {&channel.receives, &channel.sends})
+        reserved_.splice(reserved_.end(), side->waiting, side->waiting.begin());
+    ++channel.reserved;
+}
+
+void Pairing::emit_reserved(Halves::iterator receive) {
+    Channel& own = *receive->channel;
+    own.sends.waiting.splice(own.sends.waiting.begin(), reserved_, *receive->partner);
+    own.receives.waiting.splice(own.receives.waiting.begin(), reserved_, receive);
+    --own.reserved;
+    emit(own, true, true);
 }
 
 void Pairing::emit(Channel& channel, bool with_send, bool with_receive) {
@@ -321,6 +362,8 @@ void Pairing::emit(Channel& channel, bool with_send, bool with_receive) {
 
 void Pairing::finish() {
     finishing_ = true;
+    while (!reserved_.empty())
+        emit_reserved(reserved_.begin());
     std::vector<Channel*> all;
     for (const auto& [envelope, each] : channels_)
         if (envelope.sender != any_peer && envelope.tag != any_tag)

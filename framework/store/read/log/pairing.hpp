@@ -64,7 +64,8 @@ private:
         std::int64_t bytes;
         Doubt doubt;
         bool is_send;
-        bool probed = false; ///< A probe has waited for it, as `last` says.
+        /// For an open receive that later ones have passed: its send. Both are in `reserved_`.
+        std::optional<std::list<Half>::iterator> partner;
     };
     using Halves = std::list<Half>;
 
@@ -75,6 +76,8 @@ private:
     struct Channel {
         Envelope envelope;
         Side sends{}, receives{};
+        Step probe{}; ///< The last that found a message which was not sent when it began.
+        std::int64_t reserved = 0;
         bool stalled = false;
         bool put_off = false;
     };
@@ -84,14 +87,9 @@ private:
         bool filtered = false;
         Doubt doubt = Doubt::none;
         std::int64_t blind_until = std::numeric_limits<std::int64_t>::min();
+        std::int64_t last_cancel = std::numeric_limits<std::int64_t>::min();
         std::int64_t wildcards = 0;
         std::vector<Channel*> stalled{}; ///< By a wildcard that may have taken their message.
-    };
-
-    /// The message that a thread's probe has found, and which it has not yet asked for.
-    struct Probed {
-        Envelope envelope{};
-        Step call{};
     };
 
     bool is_matched(std::int32_t rank) const;
@@ -104,14 +102,18 @@ private:
     void add_receive(const Event& event, const Step& call);
     Halves::iterator add(Channel& channel, Side& side, const Event& event, const Step& call);
     void note_races(Side& side, Halves::iterator half);
+    void add_probe(const Event& event, const Step& call);
     void end_request(const Event& event, const Step& call);
     void resolve_wildcard(Halves::iterator half, const Event& event);
     void go_blind(const Event& event);
     void discard(Halves::iterator half);
 
     bool behind_wildcard(const Channel& channel, const Half& receive);
+    bool can_be_passed(const Channel& channel);
     bool may_still_race(Channel& channel);
     void pair_up(Channel& channel);
+    void reserve(Channel& channel);
+    void emit_reserved(Halves::iterator receive);
     void emit(Channel& channel, bool with_send, bool with_receive);
 
     std::span<const trace::Stream> streams_;
@@ -119,12 +121,11 @@ private:
     Overtaking overtaking_;
     trace::Listener& listener_;
     std::vector<Rank> ranks_;
-    std::vector<Probed> probed_;
     tsl::robin_map<Envelope, std::unique_ptr<Channel>, HashEnvelope> channels_;
     std::size_t channels_before_sweep_ = 0;
     /// By rank and request.
     tsl::robin_map<std::pair<std::int64_t, std::int64_t>, Halves::iterator, MixBits> open_;
-    Halves spare_;
+    Halves spare_, reserved_;
     using Appointment = std::pair<std::int64_t, Channel*>;
     std::priority_queue<Appointment, std::vector<Appointment>, std::greater<>> put_off_;
     std::int64_t now_ = 0;

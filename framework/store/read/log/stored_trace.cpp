@@ -20,30 +20,42 @@ public:
         if (event.type == Type::flush)
             return flush_ = step_of(event);
         call_ = step_of(event);
-        if (event.type == Type::polls) {
-            first_poll_ = polls_ == 0 ? event.began : first_poll_;
+        if (event.type == Type::polls || (place.kind == Kind::local && polls_ > 0)) {
+            first_ = polls_ == 0 ? event.began : first_;
+            last_ = std::max(last_, event.ended);
             polls_ += event.count;
-            inside_ += event.inside;
-            return call_;
+            inside_ += event.type == Type::polls ? event.inside : event.ended - event.began;
+        } else if (polls_ > 0) {
+            if (place.polls || place.kind == Kind::completion)
+                take_in_polls(place.polls);
+            polls_ = inside_ = 0;
         }
-        if (polls_ > 0 && place.polls) {
-            // A thread that does real work between its polls waits only while it is in them.
-            constexpr std::int64_t idle_gap = 250;
-            const std::int64_t between = event.began - first_poll_ - inside_;
-            const bool spinning = between / polls_ < idle_gap || between < inside_;
-            call_.waiting_since = spinning ? first_poll_ : event.began - inside_;
-        }
-        polls_ = inside_ = 0;
         return call_;
     }
 
 private:
     static Step step_of(const Event& event) {
-        return {event.stream, event.place, event.began, event.ended, event.began, event.place};
+        return {event.stream, event.place, event.began, event.ended, event.began, event.ended};
+    }
+
+    /// A thread that does real work between its polls waits only while it is in them.
+    void take_in_polls(bool is_poll) {
+        constexpr std::int64_t idle_gap = 250, work = 100'000;
+        const std::int64_t between = last_ - first_ - inside_;
+        const bool spinning = between / polls_ < idle_gap || between < inside_;
+        if (!spinning) {
+            call_.waiting_since -= inside_;
+        } else if (call_.began - last_ < work) {
+            call_.waiting_since = first_;
+        } else if (is_poll) {
+            call_.waiting_since = first_;
+            call_.waiting_until = last_;
+        }
     }
 
     Step call_, flush_;
-    std::int64_t polls_ = 0, first_poll_ = 0, inside_ = 0;
+    // Of the run of polls, with any local calls among them.
+    std::int64_t polls_ = 0, inside_ = 0, first_ = 0, last_ = 0;
 };
 
 class StoredCursor final : public trace::Cursor {
@@ -195,10 +207,9 @@ void StoredTrace::replay(trace::Listener& listener) {
         const Step& call =
             threads[static_cast<std::size_t>(event->stream)].see(*event, places_[event->place]);
         listener.on_event(*event, call);
-        if (event->type > Type::unfinished) {
-            pairing.see(*event, call);
+        pairing.see(*event, call);
+        if (event->is_detail())
             meetings.see(*event, call);
-        }
     }
     pairing.finish();
 }

@@ -7,15 +7,6 @@
 namespace mpitap::store {
 namespace {
 
-/// No rank can leave one of these before all have entered, unless it moves no data.
-bool holds_everyone(std::string_view function, std::int64_t bytes) {
-    if (function.ends_with("_c"))
-        function.remove_suffix(2);
-    return function == "MPI_Barrier" || function == "MPI_Ibarrier" ||
-           (bytes > 0 && (function == "MPI_Allreduce" || function == "MPI_Iallreduce" ||
-                          function == "MPI_Allgather" || function == "MPI_Alltoall"));
-}
-
 /// What the program's own communication says about the order of events on different clocks.
 class Constraints final : public trace::Listener {
 public:
@@ -132,9 +123,13 @@ void StoredTrace::fit_clocks() {
         std::vector<std::size_t> clock_of_stream;
         for (const ThreadLog& each : logs_) {
             clock_of_stream.push_back(each.clock);
-            longest =
-                std::max(longest, clocks_[each.clock].time.span(each.rank->last_seen() -
-                                                                each.rank->header().first.ticks));
+            const Header& header = each.rank->header();
+            const TimeMap& time = clocks_[each.clock].time;
+            if (header.started != unknown)
+                longest = std::max(longest, time.uncorrected(header.stopping != unknown
+                                                                 ? header.stopping
+                                                                 : each.rank->last_seen()) -
+                                                time.uncorrected(header.started));
         }
         ClockFit fit(clocks_.size(), longest);
         Constraints constraints(fit, std::move(clock_of_stream), places_);
