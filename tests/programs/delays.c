@@ -117,6 +117,7 @@ static void indirect(void) {
     if (me == 1)
         MPI_Wait(&request, MPI_STATUS_IGNORE); /* SITE progress_cause */
     end("progress", 0, 1);
+    MPI_Type_free(&scattered);
 
     if (me == 0) {
         MPI_Irecv(&word, 1, MPI_INT, 1, 6, W, &request);

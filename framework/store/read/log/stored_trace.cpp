@@ -43,13 +43,11 @@ private:
         constexpr std::int64_t idle_gap = 250, work = 100'000;
         const std::int64_t between = last_ - first_ - inside_;
         const bool spinning = between / polls_ < idle_gap || between < inside_;
-        if (!spinning) {
-            call_.waiting_since -= inside_;
-        } else if (call_.began - last_ < work) {
+        if (spinning && is_poll) {
             call_.waiting_since = first_;
-        } else if (is_poll) {
-            call_.waiting_since = first_;
-            call_.waiting_until = last_;
+            call_.waiting_until = call_.began - last_ < work ? call_.ended : last_;
+        } else {
+            call_.waiting_since -= spinning ? last_ - first_ : inside_;
         }
     }
 
