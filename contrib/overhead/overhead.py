@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import probe_sites
+import traces
 from mpi_calls import PATTERNS, Bench
 from results import Row, publish
 from tools import Tool, install, preloading
@@ -15,7 +16,7 @@ DEFAULT = "timing,queues,rma,transport"
 SELECTIONS = {name: name for name in ["none", *DEFAULT.split(","), "eventlog"]}
 SELECTIONS |= {"default": DEFAULT, "default+eventlog": DEFAULT + ",eventlog"}
 BUILDS = ["plugin", "static", "direct"]
-PARTS = ["calls", "probes", "instructions", "start-up"]
+PARTS = ["calls", "probes", "instructions", "start-up", "traces"]
 
 
 def parse_options() -> argparse.Namespace:
@@ -71,6 +72,9 @@ def main() -> None:
         if "start-up" in options.parts:
             usual = [t for t in tools if t.build == "plugin" and t.name.startswith(("tim", "def"))]
             bench.time_start_up([Tool("bare"), *usual, *peers], 30 * options.launches)
+    if "traces" in options.parts:
+        traces.time_reading(Bench(options.mpi[0], directory, plugin), plugin)
+        traces.compare_hpcc(directory, plugin)
     if "probes" in options.parts:
         rows += probe_sites.measure(directory / "probes", plugin, options.launches, counting)
     if rows:

@@ -28,17 +28,11 @@ public:
 
     /// For every call, with the end of its thread's last.
     void see(const trace::Step& call, std::int64_t away_since) {
-        for (const std::int32_t rank :
-             {streams_[static_cast<std::size_t>(call.stream)].rank, any_peer}) {
-            auto& waiting = waiting_for(rank);
-            if (waiting.empty())
-                continue;
-            std::erase_if(waiting, [&](const Open& open) { return open.call.ended < call.began; });
-            for (const Open& open : waiting)
-                if (soon_after(open.call.ended - call.began,
-                               call.began - std::max(away_since, open.call.waiting_since)))
-                    blame_.offer(open.why, open.call, call);
-        }
+        if (auto& own = waiting_for(streams_[static_cast<std::size_t>(call.stream)].rank);
+            !own.empty())
+            offer(own, call, away_since);
+        if (auto& any = waiting_for(any_peer); !any.empty())
+            offer(any, call, away_since);
     }
 
 private:
@@ -46,6 +40,15 @@ private:
         Why why;
         trace::Step call;
     };
+
+    [[gnu::noinline]] void offer(std::vector<Open>& waiting, const trace::Step& call,
+                                 std::int64_t away_since) {
+        std::erase_if(waiting, [&](const Open& open) { return open.call.ended < call.began; });
+        for (const Open& open : waiting)
+            if (soon_after(open.call.ended - call.began,
+                           call.began - std::max(away_since, open.call.waiting_since)))
+                blame_.offer(open.why, open.call, call);
+    }
 
     std::vector<Open>& waiting_for(std::int32_t rank) {
         return by_rank_[static_cast<std::size_t>(rank - any_peer)];

@@ -63,7 +63,7 @@ public:
     Finder(trace::Trace& trace, std::int64_t shortest)
         : blame(trace.streams().size(), shortest), places_(trace.places()),
           progress_(blame, trace.streams()), one_sided_(blame, progress_),
-          latest_(trace.streams().size()) {}
+          away_since_(trace.streams().size(), unknown) {}
 
     void on_event(const Event& event, const Step& call) override {
         using Type = Event::Type;
@@ -110,8 +110,8 @@ public:
 
 private:
     void see_call(const Step& call) {
-        Step& latest = latest_[static_cast<std::size_t>(call.stream)];
-        if (!latest) [[unlikely]]
+        std::int64_t& away_since = away_since_[static_cast<std::size_t>(call.stream)];
+        if (away_since == unknown) [[unlikely]]
             blame.path.start(call, call.began);
         if (const trace::Place& place = places_[call.place]; place.kind == Kind::setup)
             [[unlikely]] {
@@ -122,16 +122,18 @@ private:
                 finalizing_ = true;
             }
         }
-        progress_.see(call, latest.ended);
-        latest = call;
-        if (!finalizing_)
-            last = call;
+        progress_.see(call, std::exchange(away_since, call.ended));
+        if (!finalizing_) {
+            last.stream = call.stream;
+            last.place = call.place;
+            last.began = call.began;
+        }
     }
 
     std::span<const trace::Place> places_;
     Progress progress_;
     OneSided one_sided_;
-    std::vector<Step> latest_;
+    std::vector<std::int64_t> away_since_;
     bool finalizing_ = false;
 };
 

@@ -21,12 +21,12 @@ Pairing::Pairing(std::span<const trace::Stream> streams, std::span<const trace::
     }
 }
 
-bool Pairing::is_matched(std::int32_t number) const {
+inline bool Pairing::is_matched(std::int32_t number) const {
     const auto index = static_cast<std::size_t>(number);
     return index < ranks_.size() && ranks_[index].threads > 0 && !ranks_[index].filtered;
 }
 
-std::int32_t Pairing::rank_of(const Event& event) const {
+inline std::int32_t Pairing::rank_of(const Event& event) const {
     return streams_[static_cast<std::size_t>(event.stream)].rank;
 }
 
@@ -68,7 +68,7 @@ Pairing::Channel& Pairing::channel(const Envelope& envelope) {
 }
 
 /// A program may use a new tag or communicator for every message.
-void Pairing::forget_idle_channels() {
+inline void Pairing::forget_idle_channels() {
     constexpr std::size_t few = 4096;
     if (channels_.size() < 2 * channels_before_sweep_ + few) [[likely]]
         return;
@@ -193,7 +193,7 @@ void Pairing::end_request(const Event& event, const Step& call) {
     pair_up(own);
 }
 
-void Pairing::discard(Halves::iterator half) {
+inline void Pairing::discard(Halves::iterator half) {
     Channel& own = *half->channel;
     if (half->request != 0)
         open_.erase({half->is_send ? own.envelope.sender : own.envelope.receiver, half->request});
@@ -243,7 +243,7 @@ void Pairing::go_blind(const Event& event) {
         end_request({.stream = event.stream, .peer = no_peer, .request = request}, {});
 }
 
-bool Pairing::behind_wildcard(const Channel& channel, const Half& receive) {
+inline bool Pairing::behind_wildcard(const Channel& channel, const Half& receive) {
     const Envelope& own = channel.envelope;
     if (rank(own.receiver).wildcards == 0 || own.partitioned) [[likely]]
         return false;
@@ -264,7 +264,7 @@ bool Pairing::can_be_passed(const Channel& channel) {
 }
 
 /// Another thread may yet begin a call that overlaps one of the first two.
-bool Pairing::may_still_race(Channel& channel) {
+inline bool Pairing::may_still_race(Channel& channel) {
     std::int64_t until = now_;
     if (rank(channel.envelope.sender).threads > 1)
         until = std::max(until, channel.sends.waiting.front().first.ended);
@@ -334,23 +334,23 @@ void Pairing::emit_reserved(Halves::iterator receive) {
 
 void Pairing::emit(Channel& channel, bool with_send, bool with_receive) {
     const Envelope& envelope = channel.envelope;
-    trace::Pair pair{envelope.communicator, envelope.sender, envelope.receiver, envelope.tag};
-    if (with_receive) {
-        const Half& receive = channel.receives.waiting.front();
-        pair.doubt = receive.doubt;
-        pair.bytes = receive.bytes;
-        pair.posted = receive.first;
-        pair.received = receive.last;
+    static const Half absent{};
+    const Half& send = with_send ? channel.sends.waiting.front() : absent;
+    const Half& receive = with_receive ? channel.receives.waiting.front() : absent;
+    trace::Pair pair{envelope.communicator,
+                     envelope.sender,
+                     envelope.receiver,
+                     envelope.tag,
+                     std::max(send.doubt, receive.doubt),
+                     with_send ? send.bytes : receive.bytes,
+                     send.first,
+                     send.last,
+                     receive.first,
+                     receive.last};
+    if (with_receive)
         discard(channel.receives.waiting.begin());
-    }
-    if (with_send) {
-        const Half& send = channel.sends.waiting.front();
-        pair.doubt = std::max(pair.doubt, send.doubt);
-        pair.bytes = send.bytes;
-        pair.sent = send.first;
-        pair.completed = send.last;
+    if (with_send)
         discard(channel.sends.waiting.begin());
-    }
     if (!overtaking_.empty() && pair.doubt == Doubt::none) [[unlikely]]
         if (const auto since = overtaking_.find(envelope.communicator);
             since != overtaking_.end() &&
