@@ -40,7 +40,8 @@ private:
 
     /// A thread that does real work between its polls waits only while it is in them.
     void take_in_polls(bool is_poll) {
-        constexpr std::int64_t idle_gap = 250, work = 100'000;
+        constexpr std::int64_t idle_gap = 2000; // An empty loop may take this, in Python.
+        constexpr std::int64_t work = 100'000;
         const std::int64_t between = last_ - first_ - inside_;
         const bool spinning = between / polls_ < idle_gap || between < inside_;
         if (spinning && is_poll) {
