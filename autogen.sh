@@ -1,11 +1,12 @@
 #!/bin/sh
-# Finds the components and MPI ABIs, writes their build rules, and runs the Autotools.
+# Finds the sources, components and MPI ABIs, writes their build rules, and runs the Autotools.
 set -eu
 cd "$(dirname "$0")"
 mkdir -p build-aux
 
+# sources_in DIRECTORY... [OPTION OF find...]
 sources_in() {
-    find "$1" -name '*.[ch]pp' | sort | tr '\n' ' '
+    find "$@" \( -name '*.[ch]pp' -o -name '*.h' \) | LC_ALL=C sort | tr '\n' ' '
 }
 
 # A component is every source file in components/FRAMEWORK/NAME/.
@@ -60,6 +61,17 @@ EOF
 }
 
 {
+    cat <<EOF
+installed_headers = $(sources_in params/include framework/include)
+store_sources = $(sources_in framework/store -maxdepth 1)
+read_sources = $(sources_in framework/store/read)
+launch_sources = $(sources_in framework/runtime/launch)
+runtime_sources = $(sources_in framework/runtime -maxdepth 1)
+adapter_sources = $(sources_in framework/mpi/adapter ! -path '*/abi/*')
+cli_sources = $(sources_in framework/cli)
+test_sources = $(sources_in tests/jobs tests/support tests/unit)
+
+EOF
     for directory in components/*/*/; do
         component_rules "$(basename "$(dirname "$directory")")" "$(basename "$directory")"
     done

@@ -2,25 +2,7 @@ EXTRA_DIST += tests/plugins tests/programs tests/runs
 
 if HAVE_GTEST
 check_PROGRAMS = tests/all
-tests_all_SOURCES = \
-    tests/jobs/applications_test.cpp \
-    tests/jobs/builds_test.cpp \
-    tests/jobs/cases_test.cpp \
-    tests/jobs/clocks_test.cpp \
-    tests/jobs/eventlog_test.cpp \
-    tests/jobs/hang_test.cpp \
-    tests/jobs/matching_test.cpp \
-    tests/jobs/modules_test.cpp \
-    tests/jobs/probes_test.cpp \
-    tests/jobs/report_test.cpp \
-    tests/jobs/run_test.cpp \
-    tests/jobs/settings_test.cpp \
-    tests/jobs/transparency_test.cpp \
-    tests/support/shell.cpp tests/support/shell.hpp \
-    tests/unit/clock_fit_test.cpp \
-    tests/unit/params_test.cpp \
-    tests/unit/printed_test.cpp \
-    tests/unit/store_test.cpp
+tests_all_SOURCES = $(test_sources)
 tests_all_CPPFLAGS = $(AM_CPPFLAGS) $(GTEST_CFLAGS)
 tests_all_LDADD = libread.la libcommon.la $(GTEST_LIBS)
 # The tests spend their time in jobs, and compile three times faster without optimisation.

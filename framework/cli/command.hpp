@@ -4,7 +4,12 @@
 
 #include "framework/mca/configuration.hpp"
 
+#include <functional>
+
 namespace mpitap::cli {
+
+/// What the command line asks for.
+using Action = std::function<int()>;
 
 inline constexpr int failure = 1;
 inline constexpr int bad_usage = 2;
@@ -48,6 +53,10 @@ struct ReportOptions {
     std::string table;
     std::string output;
     std::string clocks;
+    std::string ranks = "all";
+    std::vector<std::string> functions, sites; ///< Patterns.
+    std::vector<std::string> group_by, sort_by;
+    int top = 0; ///< Zero if not given.
     bool list = false;
 };
 int report(const ReportOptions& options);
@@ -69,6 +78,22 @@ struct ClocksyncOptions {
     std::string library;
 };
 int clocksync(const ClocksyncOptions& options);
+
+struct VarsOptions {
+    Settings settings;
+    std::vector<std::string> patterns;
+    std::string library;
+    bool performance = false;
+    bool control = false;
+};
+int vars(const VarsOptions& options);
+
+struct GatherOptions {
+    Settings settings;
+    std::vector<std::string> parts;
+    std::string output;
+};
+int gather(const GatherOptions& options);
 
 struct TopOptions {
     Settings settings;

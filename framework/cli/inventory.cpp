@@ -17,10 +17,11 @@ using Json = nlohmann::ordered_json;
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
 std::string_view name_of(Rule rule) {
-    return rule == Rule::key   ? "key"
+    return is_key(rule)        ? "key"
            : rule == Rule::sum ? "sum"
            : rule == Rule::min ? "min"
-                               : "max";
+           : rule == Rule::max ? "max"
+                               : "rule";
 }
 
 std::string_view name_of(Field::Type type) {

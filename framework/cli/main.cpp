@@ -1,13 +1,12 @@
 // The command line of `mpitap`.
 #include "framework/cli/command.hpp"
+#include "framework/cli/manual.hpp"
 #include "params/parse.hpp"
 
 #include <CLI/CLI.hpp>
 
 namespace mpitap::cli {
 namespace {
-
-using Action = std::function<int()>;
 
 void add_settings(CLI::App& command, Settings& settings) {
     command.add_option("--mca", settings.values, "Set a parameter; see 'mpitap info --all'")
@@ -28,6 +27,14 @@ void add_parameter_option(CLI::App& command, Settings& settings, const std::stri
                 settings.values.emplace_back(parameter, value);
             },
             help)
+        ->option_text(placeholder);
+}
+
+void add_list(CLI::App& command, const std::string& flags, std::vector<std::string>& words,
+              const std::string& placeholder, const std::string& help) {
+    command.add_option(flags, words, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
         ->option_text(placeholder);
 }
 
@@ -86,8 +93,20 @@ void add_report(CLI::App& app, Action& action) {
     auto* table = command.add_option("--table", options.table, "One whole table, not the summary")
                       ->option_text("NAME");
     command.add_flag("--list", options.list, "The run's tables")->excludes(table);
+    command.add_option("--ranks", options.ranks, "Only these ranks, such as 0-3,8")
+        ->option_text("LIST");
+    add_list(command, "--function", options.functions, "PATTERNS",
+             "Only these MPI functions, such as 'MPI_Wait*,MPI_Recv'");
+    add_list(command, "--site", options.sites, "PATTERNS", "Only these sites, such as 'halo.c:*'");
+    add_list(command, "--group-by", options.group_by, "COLUMNS",
+             "Combine the rows that agree in these, such as function,site");
+    add_list(command, "--sort", options.sort_by, "COLUMNS",
+             "Order the rows by these; figures go from the largest down");
+    command.add_option("--top", options.top, "Only the first N rows")
+        ->check(CLI::Range(1, 1'000'000'000))
+        ->option_text("N");
     add_parameter_option(command, options.settings, "--format", "format", "NAME",
-                         "text, csv or json");
+                         "text, csv, json or html");
     command.add_option("-o,--output", options.output, "Write here")->option_text("FILE");
     add_clocks(command, options.clocks);
 }
@@ -107,6 +126,36 @@ void add_export(CLI::App& app, Action& action) {
     add_clocks(command, options.clocks);
 }
 
+void add_library(CLI::App& command, std::string& file) {
+    command.add_option("--library", file, "The MPI library, if the loader does not find it")
+        ->option_text("FILE");
+}
+
+void add_vars(CLI::App& app, Action& action) {
+    auto [command, options] = add_command(
+        app, action, "vars", "List the MPI library's MPI_T variables; run it under mpiexec", vars);
+    command.add_option("PATTERN", options.patterns, "Only these, such as '*unexpected*'");
+    auto* performance =
+        command.add_flag("--performance", options.performance, "Only performance variables");
+    command.add_flag("--control", options.control, "Only control variables")->excludes(performance);
+    add_library(command, options.library);
+    add_parameter_option(command, options.settings, "--format", "format", "NAME",
+                         "text, csv or json");
+    command.add_flag_callback(
+        "--json",
+        [&settings = options.settings] { settings.values.emplace_back("format", "json"); },
+        "The same as --format json");
+}
+
+void add_gather(CLI::App& app, Action& action) {
+    auto [command, options] = add_command(
+        app, action, "gather", "Make one run of directories written on several hosts", gather);
+    command.add_option("PART", options.parts, "Each host's directory")->required();
+    command.add_option("-o,--output", options.output, "The run directory to make or add to")
+        ->option_text("DIR")
+        ->required();
+}
+
 void add_clocksync(CLI::App& app, Action& action) {
     auto [command, options] = add_command(
         app, action, "clocksync", "Compare the hosts' clocks; run it under mpiexec", clocksync);
@@ -115,9 +164,7 @@ void add_clocksync(CLI::App& app, Action& action) {
     command
         .add_option("--duration", options.duration, "How long to watch the drift; by default 2s")
         ->option_text("TIME");
-    command
-        .add_option("--library", options.library, "The MPI library, if the loader does not find it")
-        ->option_text("FILE");
+    add_library(command, options.library);
     add_parameter_option(command, options.settings, "--format", "format", "NAME",
                          "text, csv or json");
 }
@@ -141,8 +188,11 @@ int dispatch(int argc, char** argv) {
     add_report(app, action);
     add_top(app, action);
     add_export(app, action);
+    add_gather(app, action);
     add_clocksync(app, action);
+    add_vars(app, action);
     add_info(app, action);
+    add_manual(app, action);
     try {
         app.parse(argc, argv);
     } catch (const CLI::ParseError& error) {

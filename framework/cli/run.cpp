@@ -2,7 +2,7 @@
 #include "framework/cli/child.hpp"
 #include "framework/cli/command.hpp"
 #include "framework/cli/reader.hpp"
-#include "framework/runtime/output.hpp"
+#include "framework/runtime/launch/output.hpp"
 #include "framework/store/process.hpp"
 #include "params/parse.hpp"
 

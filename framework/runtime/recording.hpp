@@ -1,7 +1,7 @@
 // Keeps a rank's file true while the process lives: its header, its heartbeat and its copies.
 #pragma once
 
-#include "framework/runtime/output.hpp"
+#include "framework/runtime/launch/output.hpp"
 #include "framework/store/writer.hpp"
 
 #include <mpitap/clock.hpp>

@@ -6,7 +6,7 @@
 namespace mpitap::store {
 
 /// Each version so far only adds to the one before, so one reader serves them all.
-inline constexpr std::uint32_t format_version = 2;
+inline constexpr std::uint32_t format_version = 3;
 inline constexpr std::array<char, 8> magic{'m', 'p', 'i', 't', 'a', 'p', '\r', '\n'};
 
 /// A record's id is its offset in the file divided by this.

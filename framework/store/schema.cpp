@@ -23,6 +23,8 @@ std::string_view take(std::string_view& fields) {
 
 std::size_t size_of(Cell cell) {
     switch (cell) {
+    case Cell::realm:
+        return 0;
     case Cell::boolean:
     case Cell::word:
         return 1;
@@ -33,6 +35,7 @@ std::size_t size_of(Cell cell) {
     case Cell::label:
         return sizeof(std::int32_t);
     case Cell::int64:
+    case Cell::real:
     case Cell::duration:
     case Cell::call_time:
     case Cell::instant:
@@ -74,7 +77,8 @@ Schema::Schema(std::string_view encoded)
         Column column{.name = take(encoded)};
         const std::string_view shape = take(encoded);
         std::uint32_t offset = 0;
-        if (shape.size() < 3 || std::string_view("k+<>").find(shape[1]) == std::string_view::npos ||
+        if (shape.size() < 3 ||
+            std::string_view("km+<>?").find(shape[1]) == std::string_view::npos ||
             std::from_chars(shape.begin() + 2, shape.end(), offset).ec != std::errc{})
             damaged();
         column.cell = static_cast<Cell>(shape[0]);

@@ -8,12 +8,12 @@
 #include <memory>
 
 /// The release that these headers belong to.
-#define MPITAP_VERSION "0.2.0"
+#define MPITAP_VERSION "0.3.0"
 
 namespace mpitap {
 
 /// Changes whenever the installed headers change in a way that needs plugins rebuilt.
-inline constexpr std::uint32_t component_abi = 2;
+inline constexpr std::uint32_t component_abi = 3;
 
 class Host;
 

@@ -109,7 +109,13 @@ struct Part {
 
 class Run {
 public:
+    /// A mean has a job's tables, with real numbers for counts and no event log. A difference has
+    /// them too, but its figures may be negative.
+    enum class Origin : std::uint8_t { job, mean, difference };
+
     virtual ~Run() = default;
+
+    virtual Origin origin() const = 0;
 
     virtual std::vector<std::string> table_names() = 0;
 
@@ -132,7 +138,8 @@ public:
         return all;
     }
 
-    /// `sheet` with only `keys` for keys, and its other columns combined by their rules.
+    /// `sheet` with only `keys` and its Rule::meaning columns for keys, and its figures combined by
+    /// their rules. If that drops `rank`, a last column `ranks` says how many each row covers.
     virtual Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) = 0;
 
     /// A copy of `text` that lives as long as the run, for use in a Value.
@@ -148,6 +155,10 @@ struct Section {
 
 class Analysis : public Component {
 public:
+    /// A mean already holds the tables that the analysis made of each job, so it is only asked to
+    /// summarize those.
+    virtual bool reads(Run::Origin origin) const { return origin == Run::Origin::job; }
+
     /// If not, the run has none of its tables or sections.
     virtual bool applies_to(Run& /*run*/) { return true; }
 

@@ -95,6 +95,11 @@ constexpr std::string_view nth_word(std::string_view words, std::size_t index) {
     return words.substr(0, words.find(','));
 }
 
+template <class Enum>
+constexpr std::string_view word_of(Enum value) {
+    return nth_word(words_of(value), static_cast<std::size_t>(value));
+}
+
 /// What a figure rests on.
 enum class Basis : std::uint8_t { unavailable, derived, measured };
 constexpr std::string_view words_of(Basis /*tag*/) {
@@ -105,12 +110,14 @@ constexpr std::string_view words_of(Basis /*tag*/) {
 enum class Cell : char {
     int64 = 'l',
     int32 = 'i',
+    real = 'r', ///< NaN reads as unknown.
     boolean = 'b',
     word = 'w', ///< A one-byte enum, for which `words_of(value)` gives the words.
     text = 't',
     site = 's',
     function = 'f', ///< The MPI function called at a SiteId.
     label = 'a',
+    realm = 'e', ///< The rank's realm, which takes no room in the row.
     duration = 'd',
     call_time = 'c',
     instant = 'n',
@@ -122,7 +129,25 @@ enum class Cell : char {
 };
 
 /// How the values of rows with equal keys combine. A table without keys keeps its rows apart.
-enum class Rule : char { key = 'k', sum = '+', min = '<', max = '>' };
+enum class Rule : char {
+    key = 'k',
+    /// A key that says what the figures are, such as a variable's name or unit. Grouping never
+    /// drops it, so that unlike figures are never added.
+    meaning = 'm',
+    sum = '+',
+    min = '<',
+    max = '>',
+    of_row = '?', ///< As the row's `rule` column says, which is a RowRule.
+};
+
+constexpr bool is_key(Rule rule) {
+    return rule == Rule::key || rule == Rule::meaning;
+}
+
+enum class RowRule : std::uint8_t { sum, min, max };
+constexpr std::string_view words_of(RowRule /*tag*/) {
+    return "sum,min,max";
+}
 
 struct Column {
     std::string_view name{};
@@ -151,6 +176,7 @@ using Is = std::integral_constant<Cell, Value>;
 // clang-format off
 template <> struct CellOf<std::int64_t> : Is<Cell::int64> {};
 template <> struct CellOf<std::int32_t> : Is<Cell::int32> {};
+template <> struct CellOf<double> : Is<Cell::real> {};
 template <> struct CellOf<bool> : Is<Cell::boolean> {};
 template <> struct CellOf<Text> : Is<Cell::text> {};
 template <> struct CellOf<SiteId> : Is<Cell::site> {};
@@ -178,6 +204,11 @@ constexpr Column column(std::string_view name, std::size_t offset, Rule rule, st
 constexpr Column function_at(Column site) {
     return {"function", Cell::function, site.rule, "", "The MPI function", site.offset};
 }
+
+/// Ranks are of one realm if their tables have the same columns, and their tables named
+/// `<component>.catalog` the same keys.
+inline constexpr Column realm_column{"realm", Cell::realm, Rule::key, "",
+                                     "Shared by the ranks that offer the same figures"};
 
 } // namespace mpitap
 

@@ -12,7 +12,7 @@ Value sum(const Value& a, const Value& b) {
 }
 
 void merge(Value& into, const Value& other, Rule rule) {
-    if (rule == Rule::key || !known(other))
+    if (is_key(rule) || !known(other))
         return;
     if (!known(into))
         into = other;
@@ -27,7 +27,7 @@ void merge(Value& into, const Value& other, Rule rule) {
 void combine(Sheet& sheet) {
     std::vector<std::size_t> keys;
     for (std::size_t i = 0; i < sheet.fields.size(); ++i)
-        if (sheet.fields[i].rule == Rule::key)
+        if (is_key(sheet.fields[i].rule))
             keys.push_back(i);
     const auto before = [&](const Sheet::Row& a, const Sheet::Row& b) {
         for (const std::size_t key : keys)

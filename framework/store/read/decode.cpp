@@ -30,6 +30,7 @@ Type type_of(Cell cell) {
         return Type::integer;
     case Cell::boolean:
         return Type::boolean;
+    case Cell::real:
     case Cell::duration:
     case Cell::call_time:
     case Cell::instant:
@@ -64,7 +65,7 @@ std::vector<Sheet> sheets_of(std::string_view name, std::string_view help,
     for (const Column& column : columns)
         if (!is_histogram(column)) {
             sheets.front().fields.push_back(field_of(column));
-            if (column.rule == Rule::key)
+            if (is_key(column.rule))
                 keys.push_back(field_of(column));
         }
     for (const Column& column : columns)
@@ -95,7 +96,7 @@ void Decoder::add_rows(const RankFile::Rows& table, std::size_t index, Sheet& sh
         for (const Column& column : schema.columns) {
             if (column.name == schema.vacant_if_zero)
                 shown = !vacant(cell(column, row, schema));
-            if (!is_histogram(column) && (histogram == nullptr || column.rule == Rule::key))
+            if (!is_histogram(column) && (histogram == nullptr || is_key(column.rule)))
                 values.push_back(cell(column, row, schema));
         }
         if (shown && histogram != nullptr)
@@ -134,6 +135,10 @@ Value Decoder::cell(const Column& column, const char* row, const Schema& schema)
         const auto value = load<std::int32_t>(bytes);
         return value != unknown32 ? Value(std::int64_t{value}) : Value();
     }
+    case Cell::real: {
+        const auto value = load<double>(bytes);
+        return std::isfinite(value) ? Value(value) : Value();
+    }
     case Cell::boolean:
         return *bytes != 0;
     case Cell::word: {
@@ -171,6 +176,7 @@ Value Decoder::cell(const Column& column, const char* row, const Schema& schema)
         return numbers(load<Numbers>(bytes));
     case Cell::printed:
         return printed(bytes);
+    case Cell::realm:
     case Cell::size_histogram:
     case Cell::time_histogram:
         break;

@@ -143,7 +143,7 @@ void StoredRun::fill_stored(Sheet& sheet, const Schema& schema, std::size_t inde
             if (table.schema.name == schema.name && same_columns(table.schema, schema))
                 decoder(rank).add_rows(table, index, sheet);
     if (std::any_of(sheet.fields.begin() + 1, sheet.fields.end(),
-                    [](const Field& field) { return field.rule == Rule::key; }))
+                    [](const Field& field) { return is_key(field.rule); }))
         combine(sheet);
 }
 

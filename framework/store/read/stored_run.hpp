@@ -15,6 +15,7 @@ public:
     /// One rank alone, and nothing is saved.
     StoredRun(const Directory& directory, const std::filesystem::path& rank_file);
 
+    Origin origin() const override { return Origin::job; }
     std::vector<std::string> table_names() override;
     const Sheet* table(std::string_view name) override;
     bool read_in_parts(std::string_view name,

@@ -1,4 +1,4 @@
-#include "framework/runtime/output.hpp"
+#include "framework/runtime/launch/output.hpp"
 
 #include "framework/store/files.hpp"
 

@@ -1,4 +1,4 @@
-#include "framework/runtime/launcher.hpp"
+#include "framework/runtime/launch/launcher.hpp"
 
 #include "framework/store/files.hpp"
 #include "framework/store/process.hpp"

@@ -1,7 +1,7 @@
 // Where a job's ranks meet without communicating: the run directory, and what is said once.
 #pragma once
 
-#include "framework/runtime/launcher.hpp"
+#include "framework/runtime/launch/launcher.hpp"
 #include "framework/store/directory.hpp"
 
 #include <optional>
