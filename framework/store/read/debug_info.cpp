@@ -87,6 +87,11 @@ std::string DebugInfo::fingerprint() const {
     return store::fingerprint(path_, {bytes, static_cast<std::size_t>(std::max(size, 0))});
 }
 
+timespec DebugInfo::time() const {
+    struct stat status {};
+    return stat(path_.c_str(), &status) == 0 ? status.st_mtim : timespec{};
+}
+
 bool DebugInfo::defines(std::string_view symbol) const {
     for (int i = dwfl_module_getsymtab(module_) - 1; i > 0; --i) {
         GElf_Sym entry;

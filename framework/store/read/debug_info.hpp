@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <string>
 #include <vector>
@@ -25,6 +26,7 @@ public:
     explicit DebugInfo(const std::string& path);
 
     std::string fingerprint() const;
+    timespec time() const; ///< When the file was written.
     bool defines(std::string_view symbol) const;
 
     /// Of the call that returns to `address`.

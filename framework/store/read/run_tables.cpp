@@ -37,7 +37,8 @@ Sheet sites_sheet() {
              {"caller", Type::text, Rule::max, "", "The program's function, demangled"},
              {"file", Type::text, Rule::max, "", "The source file's full path"},
              {"line", Type::integer, Rule::max, "", "The source line"},
-             {"object", Type::text, Rule::max, "", "The executable or shared library"}}};
+             {"object", Type::text, Rule::max, "", "The executable or shared library"},
+             {"source", Type::text, Rule::max, "", "The line's text, if it is as it was then"}}};
 }
 
 Sheet notes_sheet() {
@@ -85,9 +86,10 @@ void add_site_rows(const RankFile& file, const SiteNames& names,
         const Location& at = site->location;
         const auto object =
             SiteNames::object_of(file, *file.record<SiteRecord>(id, RecordType::site));
-        sheet.rows.push_back(
-            {std::string_view(site->name), unless_empty(at.symbol), unless_empty(at.file),
-             at.line > 0 ? Value(std::int64_t{at.line}) : Value(), unless_empty(object.first)});
+        sheet.rows.push_back({std::string_view(site->name), unless_empty(at.symbol),
+                              unless_empty(at.file),
+                              at.line > 0 ? Value(std::int64_t{at.line}) : Value(),
+                              unless_empty(object.first), unless_empty(site->source)});
     }
 }
 

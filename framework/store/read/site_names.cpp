@@ -1,11 +1,13 @@
 #include "framework/store/read/site_names.hpp"
 
 #include "framework/store/files.hpp"
+#include "framework/store/read/source_file.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include <set>
+#include <utility>
 
 namespace mpitap::store {
 namespace {
@@ -45,7 +47,9 @@ SiteNames::SiteNames(const fs::path& saved, const std::vector<const RankFile*>& 
     for (const RankFile* file : files)
         for (const SiteId id : file->sites())
             if (const auto site = file->record<SiteRecord>(id, RecordType::site))
-                objects_[object_of(*file, *site)].try_emplace(site->address);
+                if (Site& named = objects_[object_of(*file, *site)][site->address];
+                    named.function.empty())
+                    named.function = file->text(site->function).value_or("");
     load_saved(saved);
     bool learned = false;
     for (auto& [object, sites] : objects_)
@@ -81,6 +85,7 @@ void SiteNames::load_saved(const fs::path& saved) {
                 if (const auto site = sites.find(entry.at("address")); site != sites.end())
                     site->second = {.location = {entry.at("symbol"), entry.at("offset"),
                                                  entry.at("file"), entry.at("line")},
+                                    .source = entry.value("source", ""),
                                     .resolved = true};
     } catch (const json::exception&) {
         notes_.push_back(saved.string() + " is damaged, so sites were resolved again");
@@ -96,9 +101,16 @@ bool SiteNames::resolve(const Object& object, Sites& sites) {
         DebugInfo binary{std::string(path)};
         if (binary.fingerprint() != fingerprint)
             throw std::runtime_error("it was rebuilt or replaced after the run began");
-        for (auto& [address, site] : sites)
-            if (!site.resolved)
-                site = {.location = binary.locate_call(address), .resolved = true};
+        std::map<std::string, SourceFile> sources;
+        for (auto& [address, site] : sites) {
+            if (std::exchange(site.resolved, true))
+                continue;
+            const Location& at = site.location = binary.locate_call(address);
+            const auto& source = sources.try_emplace(at.file, at.file, binary.time()).first->second;
+            // Times alone can mislead: a copy of a binary is younger than its build.
+            if (source.calls(site.function, at.line))
+                site.source = source.line(at.line);
+        }
         return true;
     } catch (const std::runtime_error& error) {
         notes_.push_back(fmt::format("sites in {} are shown as offsets: {}", path, error.what()));
@@ -115,7 +127,8 @@ void SiteNames::save(const fs::path& saved) const {
                                                {"symbol", site.location.symbol},
                                                {"offset", site.location.offset},
                                                {"file", site.location.file},
-                                               {"line", site.location.line}});
+                                               {"line", site.location.line},
+                                               {"source", site.source}});
     try {
         replace(saved, all.dump(-1, ' ', false, json::error_handler_t::replace));
     } catch (const std::system_error&) {

@@ -12,6 +12,8 @@ public:
     struct Site {
         std::string name{}; ///< `file:line`, else `symbol+offset`, else `object+offset`.
         Location location{};
+        std::string source{};        ///< The line's text; empty if unknown.
+        std::string_view function{}; ///< One that is called there.
         bool resolved = false;
     };
 
