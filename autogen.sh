@@ -9,6 +9,12 @@ sources_in() {
     find "$@" \( -name '*.[ch]pp' -o -name '*.h' \) | LC_ALL=C sort | tr '\n' ' '
 }
 
+# others_in DIRECTORY...: neither C++ nor left by a build in the source tree.
+others_in() {
+    find "$@" -type f ! -name '*.[ch]pp' ! -name '*.o' ! -name '*.lo' ! -name '*~' ! -path '*/.*' |
+        LC_ALL=C sort | tr '\n' ' '
+}
+
 # A component is every source file in components/FRAMEWORK/NAME/.
 component_rules() {
     framework=$1 name=$2
@@ -19,7 +25,7 @@ component_rules() {
     esac
     cat <<EOF
 if PLUGIN_$id
-pkglib_LTLIBRARIES += mpitap_$id.la
+loaded_libraries += mpitap_$id.la
 endif
 if BUILTIN_$id
 noinst_LTLIBRARIES += lib$id.la
@@ -41,7 +47,7 @@ adapter_rules() {
     abi=$1
     cat <<EOF
 if ABI_$abi
-pkglib_LTLIBRARIES += adapter_$abi.la
+loaded_libraries += adapter_$abi.la
 abi_names += generated/$abi.names
 BUILT_SOURCES += generated/$abi/wrappers.def
 endif
@@ -49,8 +55,8 @@ adapter_${abi}_la_SOURCES = \$(adapter_sources) $(sources_in "framework/mpi/adap
 adapter_${abi}_la_CPPFLAGS = \$(AM_CPPFLAGS) -Igenerated/$abi \\
     -I\$(srcdir)/framework/mpi/adapter/abi/$abi \$(${abi}_CPPFLAGS)
 adapter_${abi}_la_CXXFLAGS = \$(adapter_cxxflags)
-adapter_${abi}_la_LDFLAGS = \$(plugin_ldflags)
-adapter_${abi}_la_LIBADD = libmpitap-runtime.la
+adapter_${abi}_la_LDFLAGS = \$(adapter_ldflags)
+EXTRA_adapter_${abi}_la_DEPENDENCIES = libmpitap-runtime.la
 generated/$abi.names: framework/mpi/adapter/abi/$abi/abi.hpp config.status
 	\$(AM_V_GEN)\$(MKDIR_P) generated && \$(CXXCPP) \$(${abi}_CPPFLAGS) \\
 	    \$(srcdir)/framework/mpi/adapter/abi/$abi/abi.hpp | \$(declared_functions) >\$@
@@ -70,6 +76,7 @@ runtime_sources = $(sources_in framework/runtime -maxdepth 1)
 adapter_sources = $(sources_in framework/mpi/adapter ! -path '*/abi/*')
 cli_sources = $(sources_in framework/cli)
 test_sources = $(sources_in tests/jobs tests/support tests/unit)
+other_files = $(others_in components framework tests/jobs tests/support tests/unit)
 
 EOF
     for directory in components/*/*/; do

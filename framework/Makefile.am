@@ -24,24 +24,23 @@ endif
 
 libmpitap_runtime_la_SOURCES = $(runtime_sources)
 libmpitap_runtime_la_LIBADD = libcommon.la
-libmpitap_runtime_la_LDFLAGS = -avoid-version -Wl,-z,defs -Wl,-z,nodelete -Wl,-Bsymbolic-functions
+libmpitap_runtime_la_LDFLAGS = $(shared_ldflags) -avoid-version -Wl,-z,nodelete -Wl,-Bsymbolic-functions
 
 noinst_LTLIBRARIES += libread.la
 libread_la_SOURCES = $(read_sources)
 libread_la_LIBADD = $(FMT_LIBS) $(DW_LIBS)
 
-lib_LTLIBRARIES += libmpitap-eventlog.la
+noinst_LTLIBRARIES += libmpitap-eventlog.la
 libmpitap_eventlog_la_SOURCES = \
     framework/eventlog/eventlog.cpp \
     framework/eventlog/finished_log.cpp \
     framework/eventlog/own_log.cpp \
     framework/eventlog/sources.hpp
 libmpitap_eventlog_la_LIBADD = libread.la libstore.la
-libmpitap_eventlog_la_LDFLAGS = -version-info 1 -Wl,-z,defs \
+libmpitap_eventlog_la_LDFLAGS = $(shared_ldflags) -version-info 1 \
     -Wl,--version-script=$(srcdir)/framework/eventlog/exports.map
-EXTRA_DIST += framework/eventlog/exports.map
 
-bin_PROGRAMS = mpitap
+noinst_PROGRAMS = mpitap
 mpitap_SOURCES = $(cli_sources)
 mpitap_LDADD = $(reading_components) libread.la libcommon.la $(ELF_LIBS)
 # The catalog's references to descriptors are weak, and would pull nothing out of an archive.
@@ -76,3 +75,16 @@ generated/mpitap.pc: config.status
 generated/mpitap-eventlog.pc: config.status
 	$(AM_V_GEN)$(write_package) 'Name: mpitap-eventlog' 'Description: Reads the event logs of mpitap' \
 	    'Libs: -L$${libdir} -Wl,-rpath,$${libdir} -lmpitap-eventlog' >$@
+
+modulefiledir = $(datadir)/modulefiles/mpitap
+nodist_modulefile_DATA = generated/$(VERSION)
+CLEANFILES += $(nodist_modulefile_DATA)
+generated/$(VERSION): contrib/modulefile.in config.status
+	$(AM_V_GEN)from_here() { realpath -ms --relative-to='$(modulefiledir)' "$$1"; }; \
+	sed -e "s|[@]bindir@|`from_here '$(bindir)'`|; s|[@]libdir@|`from_here '$(libdir)'`|" \
+	    -e "s|[@]mandir@|`from_here '$(mandir)'`|" $(srcdir)/contrib/modulefile.in >$@
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+bashcompletion_DATA = contrib/completion/mpitap
+zshcompletiondir = $(datadir)/zsh/site-functions
+zshcompletion_DATA = contrib/completion/_mpitap

@@ -18,6 +18,3 @@ else
 check-local:
 	@echo 'The tests need GoogleTest (Debian: libgmock-dev); run configure again.' >&2; exit 1
 endif
-
-clean-local:
-	rm -rf overhead stage stage.log

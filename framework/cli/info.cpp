@@ -23,33 +23,6 @@ std::vector<std::pair<std::string, std::string>> describe_build() {
             {"configure", MPITAP_CONFIGURE_LINE}};
 }
 
-std::vector<Group> all_groups(const mca::Configuration& configuration) {
-    std::vector<Group> groups{{"mca", "base"}};
-    groups.front().tables = store::run_sheets();
-    for (const auto& framework : mca::frameworks()) {
-        groups.push_back({std::string(framework.name()), "base"});
-        for (const mca::Entry& entry : configuration.entries()) {
-            if (entry.framework != framework.name())
-                continue;
-            Group& group = groups.emplace_back(Group{entry.framework, entry.name, &entry});
-            if (entry.descriptor != nullptr)
-                for (const Table* table : entry.descriptor->tables)
-                    for (auto& sheet : sheets_of(entry, *table))
-                        group.tables.push_back(std::move(sheet));
-        }
-    }
-    for (const auto& setting : configuration.parameters().settings()) {
-        // From the back, so that of module_a_ and module_a_b_ the longer gets its own.
-        const auto owner =
-            std::find_if(groups.rbegin(), groups.rend() - 1, [&](const Group& group) {
-                return setting.name.starts_with(group.framework + "_" + group.name + "_") ||
-                       (group.entry == nullptr && setting.name == group.framework);
-            });
-        owner->settings.push_back(&setting);
-    }
-    return groups;
-}
-
 void keep_only(std::vector<Group>& groups, std::string Group::*part, const std::string& wanted,
                const std::string& noun) {
     params::Words valid{"all"};
@@ -85,7 +58,7 @@ int info(const InfoOptions& options) {
     for (const auto& warning : configuration.parameters().warnings())
         say(warning);
     const bool detailed = options.all || !options.component.empty();
-    Inventory inventory{{}, all_groups(configuration), 0, detailed};
+    Inventory inventory{{}, groups_of(configuration), 0, detailed};
     if (options.component.empty()) {
         inventory.build = describe_build();
     } else {

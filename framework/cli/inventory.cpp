@@ -1,5 +1,7 @@
 #include "framework/cli/inventory.hpp"
 
+#include "framework/cli/reader.hpp"
+#include "framework/runtime/current_call.hpp"
 #include "params/parse.hpp"
 
 #include <mpitap/wording.hpp>
@@ -15,18 +17,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 using Facts = std::vector<std::pair<std::string, std::string>>;
-
-std::string_view name_of(Rule rule) {
-    return is_key(rule)        ? "key"
-           : rule == Rule::sum ? "sum"
-           : rule == Rule::min ? "min"
-           : rule == Rule::max ? "max"
-                               : "rule";
-}
-
-std::string_view name_of(Field::Type type) {
-    return nth_word("bool,integer,real,text", static_cast<std::size_t>(type));
-}
 
 Facts facts_of(const mca::Entry& entry) {
     Facts facts{{"form", entry.direct           ? "direct"
@@ -56,10 +46,6 @@ std::string paragraph(std::string_view lead, std::string_view text) {
         line += (line.empty() ? "" : " ") + word;
     }
     return result + fmt::format("{}{}\n", lead, line);
-}
-
-std::string explanation(const Parameter& parameter) {
-    return fmt::format("{} Takes {}.", parameter.help, params::valid_values(parameter));
 }
 
 void print_heading(const Inventory::Group& group) {
@@ -117,6 +103,53 @@ Json to_json(const Sheet& table) {
 }
 
 } // namespace
+
+std::vector<Inventory::Group> groups_of(const mca::Configuration& configuration) {
+    using Group = Inventory::Group;
+    std::vector<Group> groups{{"mca", "base"}};
+    groups.front().tables = store::run_sheets();
+    for (const Table* table : {&runtime::threads_table, &runtime::outer_calls_table})
+        groups.front().tables.push_back(
+            store::sheets_of(table->name, table->help, table->columns).front());
+    for (const auto& framework : mca::frameworks()) {
+        groups.push_back({std::string(framework.name()), "base"});
+        for (const mca::Entry& entry : configuration.entries()) {
+            if (entry.framework != framework.name())
+                continue;
+            Group& group = groups.emplace_back(Group{entry.framework, entry.name, &entry});
+            if (entry.descriptor != nullptr)
+                for (const Table* table : entry.descriptor->tables)
+                    for (auto& sheet : sheets_of(entry, *table))
+                        group.tables.push_back(std::move(sheet));
+        }
+    }
+    for (const auto& setting : configuration.parameters().settings()) {
+        // From the back, so that of module_a_ and module_a_b_ the longer gets its own.
+        const auto owner =
+            std::find_if(groups.rbegin(), groups.rend() - 1, [&](const Group& group) {
+                return setting.name.starts_with(group.framework + "_" + group.name + "_") ||
+                       (group.entry == nullptr && setting.name == group.framework);
+            });
+        owner->settings.push_back(&setting);
+    }
+    return groups;
+}
+
+std::string_view name_of(Rule rule) {
+    return is_key(rule)        ? "key"
+           : rule == Rule::sum ? "sum"
+           : rule == Rule::min ? "min"
+           : rule == Rule::max ? "max"
+                               : "rule";
+}
+
+std::string_view name_of(Field::Type type) {
+    return nth_word("bool,integer,real,text", static_cast<std::size_t>(type));
+}
+
+std::string explanation(const Parameter& parameter) {
+    return fmt::format("{} Takes {}.", parameter.help, params::valid_values(parameter));
+}
 
 void print_text(const Inventory& inventory) {
     for (const auto& [name, value] : inventory.build)

@@ -23,6 +23,14 @@ struct Inventory {
     bool with_columns = false;
 };
 
+/// Every component, parameter and table. They point into `configuration`.
+std::vector<Inventory::Group> groups_of(const mca::Configuration& configuration);
+
+std::string_view name_of(Rule rule);
+std::string_view name_of(Field::Type type);
+/// Its help, and what it accepts.
+std::string explanation(const Parameter& parameter);
+
 void print_text(const Inventory& inventory);
 void print_parsable(const Inventory& inventory);
 void print_json(const Inventory& inventory);

@@ -10,18 +10,6 @@ using params::Error;
 using params::Words;
 using Selects = Framework::Selects;
 
-Words keywords(const Framework& framework) {
-    switch (framework.selects) {
-    case Selects::many:
-        return {"all", "none"};
-    case Selects::one_by_priority:
-        return {"all"};
-    case Selects::one_by_name:
-        break;
-    }
-    return {};
-}
-
 Words default_set(const Framework& framework, const Words& installed) {
     const Words names = params::split(framework.selector.default_value);
     if (contains(names, "all"))
@@ -34,6 +22,18 @@ Words default_set(const Framework& framework, const Words& installed) {
 }
 
 } // namespace
+
+Words keywords(const Framework& framework) {
+    switch (framework.selects) {
+    case Selects::many:
+        return {"all", "none"};
+    case Selects::one_by_priority:
+        return {"all"};
+    case Selects::one_by_name:
+        break;
+    }
+    return {};
+}
 
 Words requested(const Framework& framework, const Words& request, const Words& installed) {
     const std::string list = params::lower(params::join(request, ","));
