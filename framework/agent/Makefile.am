@@ -1,0 +1,8 @@
+# What launchers run on each host, to bring mpitap to ranks that get no environment.
+pkglib_LTLIBRARIES += exec_agent.la
+exec_agent_la_SOURCES = framework/agent/exec_agent.cpp framework/agent/handover.hpp
+exec_agent_la_LDFLAGS = $(plugin_ldflags)
+
+agentexecdir = $(pkglibdir)
+agentexec_PROGRAMS = mpitap-task-prolog
+mpitap_task_prolog_SOURCES = framework/agent/task_prolog.cpp framework/agent/handover.hpp
