@@ -1,5 +1,5 @@
 # What launchers run on each host, to bring mpitap to ranks that get no environment.
-pkglib_LTLIBRARIES += exec_agent.la
+loaded_libraries += exec_agent.la
 exec_agent_la_SOURCES = framework/agent/exec_agent.cpp framework/agent/handover.hpp
 exec_agent_la_LDFLAGS = $(plugin_ldflags)
 
