@@ -54,7 +54,7 @@ dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
 
 clean-local:
-	rm -rf generated/manual overhead stage stage.log
+	rm -rf generated/api generated/manual overhead stage stage.log
 
 # OVERHEAD_FLAGS narrows it; OVERHEAD_FLAGS=--help lists them.
 overhead:

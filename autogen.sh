@@ -15,7 +15,8 @@ others_in() {
         LC_ALL=C sort | tr '\n' ' '
 }
 
-# A component is every source file in components/FRAMEWORK/NAME/.
+# A component is every source file in components/FRAMEWORK/NAME/. A Makefile.am there has the rules
+# for any other files.
 component_rules() {
     framework=$1 name=$2
     id=${framework}_$name
@@ -40,6 +41,8 @@ lib${id}_la_CPPFLAGS = \$(mpitap_${id}_la_CPPFLAGS)
 lib${id}_la_LIBADD = \$(${id}_LIBS)
 
 EOF
+    rules=components/$framework/$name/Makefile.am
+    [ ! -f "$rules" ] || echo "include $rules"
 }
 
 # The adapter is one source, built once for each directory in framework/mpi/adapter/abi/.

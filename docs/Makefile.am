@@ -1,4 +1,4 @@
-.PHONY: reference uninstall-manual
+.PHONY: api reference uninstall-manual
 
 # The command writes these from its own declarations and those of the plugins in .libs.
 all-local: generated/manual/written
@@ -13,7 +13,7 @@ reference: all
 
 # The documents keep their places, so that their links hold.
 document_directories = docs docs/reference contrib/examples contrib/minimatch
-documents_in = find $(srcdir)/$$directory -maxdepth 1 -type f ! -name Makefile.am ! -name '*~'
+documents_in = find $(srcdir)/$$directory -maxdepth 1 -type f ! -name Makefile.am ! -name Doxyfile
 
 doc_DATA = README.md NEWS
 install-data-local: generated/manual/written
@@ -26,3 +26,7 @@ uninstall-manual:
 	rm -f "$(DESTDIR)$(mandir)"/man1/mpitap.1 "$(DESTDIR)$(mandir)"/man[157]/mpitap-*.[157]
 	for directory in $(document_directories); do for file in `$(documents_in)`; do \
 	    rm -f "$(DESTDIR)$(docdir)/$$directory/$${file##*/}"; done; done
+
+# The installed headers' comments, as generated/api/index.html. It needs Doxygen.
+api:
+	SOURCE='$(srcdir)' doxygen $(srcdir)/docs/Doxyfile
