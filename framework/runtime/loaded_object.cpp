@@ -76,6 +76,14 @@ const Elf64_Phdr* LoadedObject::segment_at(const void* address, std::uint32_t ty
     return nullptr;
 }
 
+std::size_t LoadedObject::size() const {
+    std::size_t end = 0;
+    for (const Elf64_Phdr& segment : segments_)
+        if (segment.p_type == PT_LOAD)
+            end = std::max(end, segment.p_vaddr + segment.p_memsz);
+    return end;
+}
+
 std::span<const unsigned char> LoadedObject::build_id() const {
     for (const Elf64_Phdr& segment : segments_) {
         if (segment.p_type != PT_NOTE)

@@ -48,12 +48,22 @@ public:
 
     static std::optional<LoadedObject> containing(const void* address);
 
+    /// Sets `pointer` to the first definition of `name` in any object. False if there is none.
+    template <class Pointer>
+    static bool look_up(Pointer& pointer, const char* name) {
+        find([&](const LoadedObject& object) {
+            return (pointer = reinterpret_cast<Pointer>(object.definition(name))) != nullptr;
+        });
+        return pointer != nullptr;
+    }
+
     bool operator==(const LoadedObject& other) const {
         return segments_.data() == other.segments_.data();
     }
 
     const char* path() const { return path_; } ///< Empty for the executable.
     std::uintptr_t base() const { return base_; }
+    std::size_t size() const; ///< From the base to the end of the last segment.
     bool contains(const void* address) const { return segment_at(address, PT_LOAD) != nullptr; }
     std::span<const unsigned char> build_id() const;
 

@@ -1,5 +1,6 @@
 #include "framework/runtime/recording.hpp"
 
+#include "framework/runtime/launch/program_name.hpp"
 #include "framework/store/files.hpp"
 #include "framework/store/process.hpp"
 
@@ -96,7 +97,7 @@ void Recording::describe_process(const Launched& launched) {
     header.process_start = store::process_status(header.pid).value_or(store::ProcessStatus{}).start;
     header.machine = writer_.text(store::machine_identity());
     header.host = writer_.text(store::host_name());
-    header.program = writer_.text(program_invocation_short_name);
+    header.program = writer_.text(own_program_name());
     header.refresh_ns = parameters_.duration("module_base_heartbeat").count();
 }
 

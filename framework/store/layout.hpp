@@ -83,6 +83,16 @@ struct SiteRecord {
     std::uint64_t address; ///< The return address, as the object's own tables count.
 };
 
+/// In place of a return address, which never has this bit: the id of a ScriptLineRecord.
+inline constexpr std::uint64_t script_line_mark = 1ULL << 47;
+
+/// A line of a Python script. Its type is `object`.
+struct ScriptLineRecord {
+    ObjectRecord script; ///< With no fingerprint if it may have changed since it was compiled.
+    Text caller;
+    std::int32_t line; ///< Zero if no line made the call.
+};
+
 struct LabelRecord {
     Text name; ///< Given by MPI or by the program; zero if it has none.
     SiteId created_at;

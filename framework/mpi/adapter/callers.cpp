@@ -1,5 +1,6 @@
 #include "framework/mpi/adapter/callers.hpp"
 
+#include "framework/mpi/adapter/python.hpp"
 #include "framework/runtime/loaded_object.hpp"
 
 #include <set>
@@ -136,6 +137,27 @@ Route known_route(const Thread& thread, std::uint64_t key) {
     return {thread.sites.find(key | thread.pause_flag()), nullptr};
 }
 
+/// mpi4py ends its exit handler and some callbacks with a jump into MPI, so that the call seems to
+/// come from the interpreter or from the library.
+bool is_tail_call_of_mpi4py(const void* caller, int stub) {
+    const auto object = python::module_size != 0 ? LoadedObject::containing(caller) : std::nullopt;
+    return object && !object->imports(name_of(stub)) &&
+           (object->symbol("Py_GetVersion") != nullptr || is_part_of_library(*object));
+}
+
+/// mpi4py's return addresses are never kept as sites, so each of its calls comes here.
+Route python_route(Thread& thread, int function) {
+    const std::uint64_t key =
+        SiteKey::of(python::current_line(), static_cast<std::uint64_t>(function)) |
+        thread.pause_flag();
+    if (CallSite* site = thread.sites.find(key)) [[likely]]
+        return {site, nullptr};
+    return {&process->add_site(thread, key, name_of(function),
+                               functions[static_cast<std::size_t>(function)].kind,
+                               entry->next(function)),
+            nullptr};
+}
+
 [[gnu::noinline]] Route new_route(const void* caller, int stub, int function) {
     Thread& thread = process->this_thread();
     const Kind kind = functions[static_cast<std::size_t>(function)].kind;
@@ -148,10 +170,14 @@ Route known_route(const Thread& thread, std::uint64_t key) {
     if (const Route route = known_route(thread, key);
         route.site != nullptr || route.next != nullptr)
         return route;
+    if (python::is_followed(caller) || python::follow(caller))
+        return python_route(thread, function);
     if (const auto target = foreign_target(caller, stub)) {
         process->add_site(thread, key | SiteKey::foreign, name_of(function), kind, *target);
         return {nullptr, *target};
     }
+    if (stub == function && is_tail_call_of_mpi4py(caller, stub))
+        return python_route(thread, function);
     return {&process->add_site(thread, key | thread.pause_flag(), name_of(function), kind,
                                next_for_site(stub, function)),
             nullptr};

@@ -1,6 +1,7 @@
 #include "framework/store/read/site_names.hpp"
 
 #include "framework/store/files.hpp"
+#include "framework/store/fingerprint.hpp"
 #include "framework/store/read/source_file.hpp"
 
 #include <fmt/core.h>
@@ -41,15 +42,25 @@ std::map<std::string_view, std::string_view> shortest_names(std::set<std::string
     return names;
 }
 
+std::optional<ScriptLineRecord> script_line(const RankFile& file, const SiteRecord& site) {
+    if ((site.address & script_line_mark) == 0)
+        return std::nullopt;
+    return file.record<ScriptLineRecord>(site.address, RecordType::object);
+}
+
+/// What tells a site from the others in its object, on every rank.
+std::uint64_t place_of(const RankFile& file, const SiteRecord& site) {
+    const auto script = script_line(file, site);
+    return script ? static_cast<std::uint64_t>(script->line) : site.address;
+}
+
 } // namespace
 
 SiteNames::SiteNames(const fs::path& saved, const std::vector<const RankFile*>& files) {
     for (const RankFile* file : files)
         for (const SiteId id : file->sites())
             if (const auto site = file->record<SiteRecord>(id, RecordType::site))
-                if (Site& named = objects_[object_of(*file, *site)][site->address];
-                    named.function.empty())
-                    named.function = file->text(site->function).value_or("");
+                add(*file, *site);
     load_saved(saved);
     bool learned = false;
     for (auto& [object, sites] : objects_)
@@ -59,9 +70,27 @@ SiteNames::SiteNames(const fs::path& saved, const std::vector<const RankFile*>& 
     choose_names();
 }
 
+void SiteNames::add(const RankFile& file, const SiteRecord& site) {
+    const Object object = object_of(file, site);
+    const auto [entry, is_new] = objects_[object].try_emplace(place_of(file, site));
+    if (!is_new)
+        return;
+    Site& named = entry->second;
+    named.function = file.text(site.function).value_or("");
+    const auto script = script_line(file, site);
+    named.in_script = script.has_value();
+    if (script && script->line > 0)
+        named.location = {.symbol = std::string(file.text(script->caller).value_or("")),
+                          .file = std::string(object.first),
+                          .line = script->line};
+}
+
 SiteNames::Object SiteNames::object_of(const RankFile& file, const SiteRecord& site) {
+    const auto script = script_line(file, site);
     const auto object =
-        file.record<ObjectRecord>(site.object, RecordType::object).value_or(ObjectRecord{});
+        script
+            ? script->script
+            : file.record<ObjectRecord>(site.object, RecordType::object).value_or(ObjectRecord{});
     return {file.text(object.path).value_or(""), file.text(object.fingerprint).value_or("")};
 }
 
@@ -70,7 +99,7 @@ const SiteNames::Site* SiteNames::find(const RankFile& file, SiteId id) const {
     const auto object = site ? objects_.find(object_of(file, *site)) : objects_.end();
     if (object == objects_.end())
         return nullptr;
-    const auto found = object->second.find(site->address);
+    const auto found = object->second.find(place_of(file, *site));
     return found != object->second.end() ? &found->second : nullptr;
 }
 
@@ -82,11 +111,14 @@ void SiteNames::load_saved(const fs::path& saved) {
         const json all = json::parse(*text);
         for (auto& [object, sites] : objects_)
             for (const json& entry : all.value(key_of(object), json::array()))
-                if (const auto site = sites.find(entry.at("address")); site != sites.end())
-                    site->second = {.location = {entry.at("symbol"), entry.at("offset"),
-                                                 entry.at("file"), entry.at("line")},
-                                    .source = entry.value("source", ""),
-                                    .resolved = true};
+                if (const auto found = sites.find(entry.at("address")); found != sites.end()) {
+                    Site& site = found->second;
+                    if (!site.in_script)
+                        site.location = {entry.at("symbol"), entry.at("offset"), entry.at("file"),
+                                         entry.at("line")};
+                    site.source = entry.value("source", "");
+                    site.resolved = true;
+                }
     } catch (const json::exception&) {
         notes_.push_back(saved.string() + " is damaged, so sites were resolved again");
     }
@@ -97,6 +129,8 @@ bool SiteNames::resolve(const Object& object, Sites& sites) {
     const auto resolved = [](const auto& site) { return site.second.resolved; };
     if (path.empty() || std::all_of(sites.begin(), sites.end(), resolved))
         return false;
+    if (sites.begin()->second.in_script)
+        return read_script(object, sites);
     try {
         DebugInfo binary{std::string(path)};
         if (binary.fingerprint() != fingerprint)
@@ -116,6 +150,17 @@ bool SiteNames::resolve(const Object& object, Sites& sites) {
         notes_.push_back(fmt::format("sites in {} are shown as offsets: {}", path, error.what()));
         return false;
     }
+}
+
+bool SiteNames::read_script(const Object& script, Sites& sites) {
+    const std::string path(script.first);
+    const SourceFile source(path, {std::numeric_limits<std::time_t>::max(), 0});
+    if (script.second.empty() || fingerprint(path, {}) != script.second)
+        return false;
+    for (auto& [line, site] : sites)
+        if (!std::exchange(site.resolved, true))
+            site.source = source.line(site.location.line);
+    return true;
 }
 
 void SiteNames::save(const fs::path& saved) const {
@@ -149,6 +194,8 @@ void SiteNames::choose_names() {
             const Location& at = site.location;
             if (!at.file.empty())
                 site.name = fmt::format("{}:{}", short_name.at(at.file), at.line);
+            else if (site.in_script)
+                site.name = object.first;
             else if (!at.symbol.empty())
                 site.name = fmt::format("{}+{:#x}", at.symbol, at.offset);
             else

@@ -14,6 +14,7 @@ public:
         Location location{};
         std::string source{};        ///< The line's text; empty if unknown.
         std::string_view function{}; ///< One that is called there.
+        bool in_script = false;      ///< Then the run itself has the location.
         bool resolved = false;
     };
 
@@ -33,8 +34,10 @@ public:
 private:
     using Sites = std::map<std::uint64_t, Site>;
 
+    void add(const RankFile& file, const SiteRecord& site);
     void load_saved(const std::filesystem::path& saved);
     bool resolve(const Object& object, Sites& sites);
+    static bool read_script(const Object& script, Sites& sites);
     void save(const std::filesystem::path& saved) const;
     void choose_names();
 
