@@ -66,7 +66,7 @@ inline void add_manual(CLI::App& app, Action& action) {
                                    request->directory);
     });
     pages.add_option("DIR", request->directory, "Where to")->required();
-    pages.add_option("--plugins", request->plugins, "Describe these too")->option_text("DIR");
+    pages.add_option("--plugins", request->plugins, "Not the installed ones")->option_text("DIR");
     pages.add_option("--date", request->date, "For the footers")->option_text("DATE")->required();
 
     auto commands = app.get_subcommands({});

@@ -160,7 +160,8 @@ void write_man_pages(const std::vector<Page>& pages, const std::string& date,
 
 int write_pages(const Command& top, const std::string& plugins, const std::string& date,
                 const fs::path& directory) {
-    const mca::Configuration configuration(mca::Configuration::Role::command, {directory},
+    const auto installation = plugins.empty() ? mca::Installation::of_command() : mca::Installation{directory};
+    const mca::Configuration configuration(mca::Configuration::Role::command, installation,
                                            {{"mca_component_path", plugins, "--plugins"}});
     for (const mca::Entry& entry : configuration.entries())
         if (entry.descriptor == nullptr)
