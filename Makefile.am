@@ -22,6 +22,7 @@ abi_names =
 
 include params/Makefile.am
 include framework/Makefile.am
+include framework/agent/Makefile.am
 include framework/mpi/Makefile.am
 include build-aux/discovered.am
 include docs/Makefile.am
@@ -29,13 +30,14 @@ include tests/Makefile.am
 
 .PHONY: install-preloaded install-recording overhead
 
-# Not by Libtool, which splits a directory's name at spaces, and leaves .la files that name the prefix.
+# Libtool would split a directory's name at spaces, and leave .la files that name the prefix.
 install-preloaded: libmpitap.la $(loaded_libraries)
 	$(MKDIR_P) "$(DESTDIR)$(pkglibdir)"
 	$(INSTALL_PROGRAM) .libs/libmpitap.so "$(DESTDIR)$(libdir)"
 	$(INSTALL_PROGRAM) $(loaded_libraries:%.la=.libs/%.so) "$(DESTDIR)$(pkglibdir)"
 
-install-exec-local: install-preloaded libmpitap-eventlog.la mpitap
+install-exec-local: install-preloaded libmpitap-eventlog.la mpitap $(helper_programs)
+	$(INSTALL_PROGRAM) $(helper_programs) "$(DESTDIR)$(pkglibdir)"
 	$(INSTALL_PROGRAM) .libs/libmpitap-eventlog.so.1.0.0 "$(DESTDIR)$(libdir)"
 	cp -Pf .libs/libmpitap-eventlog.so .libs/libmpitap-eventlog.so.1 "$(DESTDIR)$(libdir)"
 	$(MKDIR_P) "$(DESTDIR)$(bindir)"
@@ -44,7 +46,8 @@ install-exec-local: install-preloaded libmpitap-eventlog.la mpitap
 uninstall-local: uninstall-manual
 	rm -f "$(DESTDIR)$(bindir)/mpitap" "$(DESTDIR)$(libdir)/libmpitap.so" \
 	    "$(DESTDIR)$(libdir)"/libmpitap-eventlog.so*
-	for file in $(loaded_libraries:.la=.so); do rm -f "$(DESTDIR)$(pkglibdir)/$$file"; done
+	for file in $(loaded_libraries:.la=.so) $(helper_programs); do \
+	    rm -f "$(DESTDIR)$(pkglibdir)/$$file"; done
 
 # All that a preload needs, without the command.
 install-recording: $(BUILT_SOURCES)

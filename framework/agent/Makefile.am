@@ -3,6 +3,6 @@ loaded_libraries += exec_agent.la
 exec_agent_la_SOURCES = framework/agent/exec_agent.cpp framework/agent/handover.hpp
 exec_agent_la_LDFLAGS = $(plugin_ldflags)
 
-agentexecdir = $(pkglibdir)
-agentexec_PROGRAMS = mpitap-task-prolog
+helper_programs = mpitap-task-prolog
+noinst_PROGRAMS += $(helper_programs)
 mpitap_task_prolog_SOURCES = framework/agent/task_prolog.cpp framework/agent/handover.hpp

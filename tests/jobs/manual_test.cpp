@@ -37,8 +37,8 @@ protected:
 };
 
 TEST_F(Generated, ReferencePagesAreWhatTheDeclarationsGive) {
-    const Outcome outcome =
-        run("mpitap manual --date 2027-01-01 pages && diff -ru '" + source("docs/reference").string() + "' pages/reference");
+    const Outcome outcome = run("mpitap manual --date 2027-01-01 pages && diff -ru '" +
+                                source("docs/reference").string() + "' pages/reference");
     EXPECT_EQ(outcome.status, 0) << "run 'make reference'\n" << outcome.out << outcome.err;
 }
 
@@ -95,9 +95,8 @@ TEST_F(Generated, WrongCommandLineIsToldWhatToDo) {
 }
 
 TEST_F(Generated, HeaderCheckCatchesOmissionsAndBrokenComments) {
-    write(
-        "tree/framework/include/a.hpp",
-        "/// @file\nstruct Bare { int n; };\n\nvoid bare();\n\n/// @parm n A slip.\nvoid broken(int n);\n");
+    write("tree/framework/include/a.hpp", "/// @file\nstruct Bare { int n; };\n\nvoid "
+                                          "bare();\n\n/// @parm n A slip.\nvoid broken(int n);\n");
     write("tree/params/include/b.hpp", "/// @file\n\n/// Good.\nvoid good();\n");
     const std::string warnings = doxygen("tree");
     for (const char* part : {"Compound Bare", "Member bare()", "parm"})

@@ -57,7 +57,9 @@ Page page_of(const Command& command) {
 }
 
 Page page_of_all(const Command& top) {
-    Page page{top.name, 1, top.summary, {{"Description", {exit_status()}}}};
+    Page page{top.name, 1, top.summary, {{"Description", {description_of(top), exit_status()}}}};
+    if (!top.examples().empty())
+        page.sections.front().blocks.emplace_back(examples_of(top));
     for (const Command& command : top.subcommands) {
         Blocks blocks{Code{{command.synopsis()}}, description_of(command), options_of(command)};
         if (!command.examples().empty())
@@ -160,7 +162,8 @@ void write_man_pages(const std::vector<Page>& pages, const std::string& date,
 
 int write_pages(const Command& top, const std::string& plugins, const std::string& date,
                 const fs::path& directory) {
-    const auto installation = plugins.empty() ? mca::Installation::of_command() : mca::Installation{directory};
+    const auto installation =
+        plugins.empty() ? mca::Installation::of_command() : mca::Installation{directory};
     const mca::Configuration configuration(mca::Configuration::Role::command, installation,
                                            {{"mca_component_path", plugins, "--plugins"}});
     for (const mca::Entry& entry : configuration.entries())
