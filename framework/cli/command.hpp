@@ -79,6 +79,24 @@ struct ClocksyncOptions {
 };
 int clocksync(const ClocksyncOptions& options);
 
+struct MeanOptions {
+    Settings settings;
+    std::vector<std::string> runs;
+    std::string output;
+    bool quiet = false;
+};
+int mean(const MeanOptions& options);
+
+struct DiffOptions {
+    Settings settings;
+    std::string before, after;
+    std::string output;
+    std::string table;
+    std::string fail_above;
+    std::vector<std::string> fail_on; ///< Patterns.
+};
+int diff(const DiffOptions& options);
+
 struct VarsOptions {
     Settings settings;
     std::vector<std::string> patterns;

@@ -37,6 +37,10 @@ int export_trace(const ExportOptions& options) {
     reader.require_records();
 
     trace::Trace* trace = reader.run().trace();
+    if (reader.run().origin() != Run::Origin::job)
+        throw std::runtime_error(options.directory +
+                                 " is a mean or a difference, which has no "
+                                 "event log; export one of the runs that it was made of");
     if (trace == nullptr)
         throw std::runtime_error(options.directory +
                                  " has no event log; record one with 'mpitap run --trace'");

@@ -1,6 +1,7 @@
 // The command line of `mpitap`.
 #include "framework/cli/command.hpp"
 #include "framework/cli/manual.hpp"
+#include "framework/store/read/progress.hpp"
 #include "params/parse.hpp"
 
 #include <CLI/CLI.hpp>
@@ -126,6 +127,38 @@ void add_export(CLI::App& app, Action& action) {
     add_clocks(command, options.clocks);
 }
 
+void add_mean(CLI::App& app, Action& action) {
+    auto [command, options] =
+        add_command(app, action, "mean", "Average several runs, keeping their spread", mean);
+    command.add_option("RUN", options.runs, "Runs, or earlier means")->required();
+    command.add_option("-o,--output", options.output, "The run directory to make")
+        ->option_text("DIR")
+        ->required();
+    command.add_flag("-q,--quiet", options.quiet, "Print no summary");
+    command.footer("mpitap mean -o usual run-1 run-2 run-3    makes a baseline for 'mpitap diff'");
+}
+
+void add_diff(CLI::App& app, Action& action) {
+    auto [command, options] =
+        add_command(app, action, "diff", "Show what changed from one run to another", diff);
+    command.add_option("A", options.before, "The earlier run, or a mean")->required();
+    command.add_option("B", options.after, "The later one")->required();
+    command.add_option("-o,--output", options.output, "Also save B less A as a run directory")
+        ->option_text("DIR");
+    command.add_option("--table", options.table, "One whole table, such as diff.changes")
+        ->option_text("NAME");
+    add_parameter_option(command, options.settings, "--format", "format", "NAME",
+                         "text, csv, json or html");
+    command
+        .add_option("--fail-above", options.fail_above,
+                    "Exit with 1 if the run time grew by more than this, such as 10%")
+        ->option_text("PERCENT");
+    add_list(command, "--fail-on", options.fail_on, "PATTERNS",
+             "Check these figures instead, such as run.ranks.mpi_seconds or 'queues.depth.peak'");
+    command.get_option("--fail-on")->needs("--fail-above");
+    command.footer("mpitap diff --fail-above 10% usual today    is a regression check");
+}
+
 void add_library(CLI::App& command, std::string& file) {
     command.add_option("--library", file, "The MPI library, if the loader does not find it")
         ->option_text("FILE");
@@ -188,6 +221,8 @@ int dispatch(int argc, char** argv) {
     add_report(app, action);
     add_top(app, action);
     add_export(app, action);
+    add_diff(app, action);
+    add_mean(app, action);
     add_gather(app, action);
     add_clocksync(app, action);
     add_vars(app, action);
@@ -202,6 +237,7 @@ int dispatch(int argc, char** argv) {
         std::cerr << app.help();
         return bad_usage;
     }
+    store::Progress::allow();
     const int status = action();
     if (!std::cout.flush())
         throw std::runtime_error("cannot write to standard output");

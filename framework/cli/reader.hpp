@@ -2,6 +2,7 @@
 #pragma once
 
 #include "framework/mca/configuration.hpp"
+#include "framework/store/read/algebra/operand.hpp"
 #include "framework/store/read/stored_run.hpp"
 
 namespace mpitap::cli {
@@ -12,7 +13,12 @@ public:
     Reader(mca::Configuration& configuration, const store::Directory& directory,
            const std::string& clocks = {});
 
-    store::StoredRun& run() { return run_; }
+    /// `name` is for messages.
+    Reader(mca::Configuration& configuration, std::string name, std::shared_ptr<store::Tables> run);
+    Reader(const Reader&) = delete;
+    Reader& operator=(const Reader&) = delete;
+
+    store::Tables& run() { return *run_; }
 
     /// Throws std::runtime_error, saying why, if no rank can be read.
     void require_records() const;
@@ -26,9 +32,13 @@ public:
 
 private:
     std::string path_;
-    store::StoredRun run_;
+    std::shared_ptr<store::Tables> run_;
     std::vector<std::pair<std::string, std::unique_ptr<Analysis>>> analyses_;
 };
+
+/// A run with its analyses' tables, for a mean or a difference. Throws if it holds no records.
+store::algebra::Operand read_operand(mca::Configuration& configuration,
+                                     const std::string& directory);
 
 /// The empty sheets that one of `entry`'s tables reads as.
 std::vector<Sheet> sheets_of(const mca::Entry& entry, const Table& table);

@@ -122,6 +122,10 @@ int top(const TopOptions& options) {
             say("waiting for the job to start MPI");
             continue;
         }
+        if (reader.run().origin() != Run::Origin::job) { // Nothing in it is running.
+            format->write_report(std::cout, reader.run(), reader.summary());
+            return 0;
+        }
         const ByRank now = progress_of(reader.run());
         std::vector<Section> view = reader.sections_of("hang");
         view.push_back(rates(reader.run(), now, before, rows_on_screen()));

@@ -71,11 +71,11 @@ std::string encode(const Table& table) {
     return result;
 }
 
-Schema::Schema(std::string_view encoded)
-    : name(take(encoded)), help(take(encoded)), vacant_if_zero(take(encoded)) {
-    while (!encoded.empty()) {
-        Column column{.name = take(encoded)};
-        const std::string_view shape = take(encoded);
+Schema::Schema(std::string_view bytes)
+    : encoded(bytes), name(take(bytes)), help(take(bytes)), vacant_if_zero(take(bytes)) {
+    while (!bytes.empty()) {
+        Column column{.name = take(bytes)};
+        const std::string_view shape = take(bytes);
         std::uint32_t offset = 0;
         if (shape.size() < 3 ||
             std::string_view("km+<>?").find(shape[1]) == std::string_view::npos ||
@@ -84,9 +84,9 @@ Schema::Schema(std::string_view encoded)
         column.cell = static_cast<Cell>(shape[0]);
         column.rule = static_cast<Rule>(shape[1]);
         column.offset = offset;
-        column.unit = take(encoded);
-        column.help = take(encoded);
-        column.words = take(encoded);
+        column.unit = take(bytes);
+        column.help = take(bytes);
+        column.words = take(bytes);
         row_size = std::max(row_size, column.offset + size_of(column.cell));
         columns.push_back(column);
     }

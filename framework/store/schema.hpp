@@ -12,9 +12,10 @@ std::string encode(const Table& table);
 
 /// A decoded declaration. Its text points into what was decoded.
 struct Schema {
-    /// Throws std::runtime_error if `encoded` is damaged.
-    explicit Schema(std::string_view encoded);
+    /// Throws std::runtime_error if it is damaged.
+    explicit Schema(std::string_view bytes);
 
+    std::string_view encoded;
     std::string_view name;
     std::string_view help;
     std::string_view vacant_if_zero;

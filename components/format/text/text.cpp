@@ -5,7 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <ostream>
+#include <iostream>
+#include <unistd.h>
 
 namespace {
 
@@ -30,8 +31,10 @@ std::string cell_of(const Value& value, const Field& field) {
         return wording::bytes(number(value));
     if (field.unit == "percent")
         return wording::percent(number(value));
-    return std::holds_alternative<double>(value) ? fmt::format("{:.1f}", number(value))
-                                                 : std::to_string(integer(value));
+    if (!std::holds_alternative<double>(value))
+        return std::to_string(integer(value));
+    return std::abs(number(value)) >= 100 ? fmt::format("{:.0f}", number(value))
+                                          : fmt::format("{:.3g}", number(value));
 }
 
 bool starts_character(char byte) {
@@ -116,6 +119,18 @@ void write_wrapped(std::ostream& out, const std::string& sentence, std::string i
     out << indent << rest << '\n';
 }
 
+/// See https://no-color.org.
+bool takes_style(const std::ostream& out) {
+    const auto variable = [](const char* name) {
+        const char* value = std::getenv(name);
+        return std::string_view(value != nullptr ? value : "");
+    };
+    return variable("NO_COLOR").empty() && !variable("TERM").empty() &&
+           variable("TERM") != "dumb" &&
+           ((&out == &std::cout && isatty(STDOUT_FILENO) != 0) ||
+            (&out == &std::cerr && isatty(STDERR_FILENO) != 0));
+}
+
 class TextFormat final : public Format {
 public:
     void write_table(std::ostream& out, const Sheet& sheet, Part part) override {
@@ -129,9 +144,11 @@ public:
 
     void write_report(std::ostream& out, Run& /*run*/,
                       const std::vector<Section>& report) override {
+        const bool styled = takes_style(out);
         for (const Section& section : report) {
-            out << (&section == report.data() ? "" : "\n");
+            out << (&section == report.data() ? "" : "\n") << (styled ? "\x1b[1m" : "");
             write_wrapped(out, wording::printable(section.title), "");
+            out << (styled ? "\x1b[m" : "");
             for (const auto& sentence : section.sentences)
                 write_wrapped(out, wording::printable(sentence), std::string(gap));
             if (!section.sheet.rows.empty())

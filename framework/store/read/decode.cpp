@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <cmath>
 
 namespace mpitap::store {
@@ -44,7 +45,11 @@ Type type_of(Cell cell) {
 
 /// Ranks measure their clock's rate separately; rounding lets their buckets share bounds.
 double two_digits(double value) {
-    return std::stod(fmt::format("{:.1e}", value));
+    std::array<char, 32> digits{};
+    const auto end =
+        std::to_chars(digits.begin(), digits.end(), value, std::chars_format::scientific, 1);
+    std::from_chars(digits.begin(), end.ptr, value);
+    return value;
 }
 
 bool vacant(const Value& value) {
@@ -85,12 +90,13 @@ std::vector<Sheet> sheets_of(std::string_view name, std::string_view help,
     return sheets;
 }
 
-void Decoder::add_rows(const RankFile::Rows& table, std::size_t index, Sheet& sheet) const {
+void Decoder::add_rows(const RankFile::Rows& table, std::size_t index,
+                       std::vector<Sheet::Row>& rows) const {
     const Schema& schema = table.schema;
     const Column* histogram = index == 0 ? nullptr : nth_histogram(schema, index);
     for (const char* row : table.rows) {
         Sheet::Row values;
-        values.reserve(sheet.fields.size());
+        values.reserve(schema.columns.size() + 1);
         values.emplace_back(std::int64_t{rank_.header().rank});
         bool shown = true;
         for (const Column& column : schema.columns) {
@@ -100,14 +106,14 @@ void Decoder::add_rows(const RankFile::Rows& table, std::size_t index, Sheet& sh
                 values.push_back(cell(column, row, schema));
         }
         if (shown && histogram != nullptr)
-            add_buckets(*histogram, row, values, sheet);
+            add_buckets(*histogram, row, values, rows);
         else if (shown)
-            sheet.rows.push_back(std::move(values));
+            rows.push_back(std::move(values));
     }
 }
 
 void Decoder::add_buckets(const Column& histogram, const char* row, const Sheet::Row& keys,
-                          Sheet& sheet) const {
+                          std::vector<Sheet::Row>& rows) const {
     const auto buckets = load<SizeHistogram>(row + histogram.offset).buckets();
     const auto lower_bound = [&](std::size_t bucket) -> Value {
         const std::int64_t steps = (std::int64_t{1} << bucket) / 2;
@@ -119,7 +125,7 @@ void Decoder::add_buckets(const Column& histogram, const char* row, const Sheet:
     };
     for (std::size_t i = 0; i < buckets.size(); ++i)
         if (buckets[i] != 0) {
-            auto& values = sheet.rows.emplace_back(keys);
+            auto& values = rows.emplace_back(keys);
             values.insert(values.end(), {lower_bound(i), lower_bound(i + 1), buckets[i]});
         }
 }
@@ -177,6 +183,7 @@ Value Decoder::cell(const Column& column, const char* row, const Schema& schema)
     case Cell::printed:
         return printed(bytes);
     case Cell::realm:
+        return rank_.realm();
     case Cell::size_histogram:
     case Cell::time_histogram:
         break;

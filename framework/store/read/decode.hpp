@@ -23,7 +23,8 @@ public:
         : run_(run), rank_(rank), file_(rank.file()), sites_(sites), origin_ns_(origin_ns) {}
 
     /// Adds the rows of the `index`th of the table's sheets.
-    void add_rows(const RankFile::Rows& table, std::size_t index, Sheet& sheet) const;
+    void add_rows(const RankFile::Rows& table, std::size_t index,
+                  std::vector<Sheet::Row>& rows) const;
 
     Value text(Text id) const;
     Value site(SiteId id) const;
@@ -36,7 +37,7 @@ private:
     Value printed(const char* cell) const;
     Value numbers(Numbers list) const;
     void add_buckets(const Column& histogram, const char* row, const Sheet::Row& keys,
-                     Sheet& sheet) const;
+                     std::vector<Sheet::Row>& rows) const;
 
     Run& run_;
     const Rank& rank_;

@@ -19,6 +19,9 @@ public:
     const std::filesystem::path& path() const { return path_; }
     const Header& header() const { return file_->header(); }
     State state() const { return state_; }
+    /// Empty until the run has named it.
+    std::string_view realm() const { return realm_; }
+    void set_realm(std::string_view name) { realm_ = name; }
     /// Held by a signal or a debugger.
     bool stopped() const { return stopped_; }
 
@@ -36,6 +39,7 @@ private:
 
     std::filesystem::path path_;
     std::unique_ptr<RankFile> file_;
+    std::string_view realm_;
     bool stopped_ = false;
     bool current_ = true; ///< Not a copy that may lag behind.
     State state_;

@@ -4,9 +4,25 @@
 
 #include <fmt/core.h>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 namespace mpitap::store {
 
-RankFile::RankFile(const std::filesystem::path& path) : bytes_(read_all(path)) {
+/// Without the room that was reserved and not used.
+static std::string read_used(const std::filesystem::path& path) {
+    const File file(path, O_RDONLY | O_NONBLOCK);
+    std::string bytes(sizeof(Header), '\0');
+    if (const std::size_t size = file.read_at(0, bytes); size < bytes.size())
+        return bytes.substr(0, size);
+    const auto size = static_cast<std::uint64_t>(lseek(file.descriptor(), 0, SEEK_END));
+    bytes.resize(std::max(bytes.size(), std::min(load<Header>(bytes.data()).used, size)));
+    bytes.resize(sizeof(Header) +
+                 file.read_at(sizeof(Header), std::span(bytes).subspan(sizeof(Header))));
+    return bytes;
+}
+
+RankFile::RankFile(const std::filesystem::path& path) : bytes_(read_used(path)) {
     const auto refuse = [&](const std::string& why) {
         throw std::runtime_error(fmt::format("{} cannot be read: {}", path.string(), why));
     };
@@ -36,10 +52,6 @@ RankFile::RankFile(const std::filesystem::path& path) : bytes_(read_all(path)) {
 }
 
 void RankFile::index_records() {
-    if (header_.used < bytes_.size()) {
-        bytes_.resize(header_.used);
-        bytes_.shrink_to_fit();
-    }
     for (std::size_t offset = round_up(sizeof header_, granule); offset < header_.used;) {
         if (offset + sizeof(RecordHead) > bytes_.size())
             throw std::runtime_error("it is cut short");

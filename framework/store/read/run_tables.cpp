@@ -1,4 +1,6 @@
-// run.ranks, run.sites and run.notes: the tables that are not stored as rows.
+// The tables about the run itself, which are not stored as rows.
+#include "framework/store/read/algebra/difference.hpp"
+#include "framework/store/read/algebra/mean.hpp"
 #include "framework/store/read/combine.hpp"
 #include "framework/store/read/stored_run.hpp"
 
@@ -17,9 +19,9 @@ Sheet ranks_sheet() {
             {rank_field(),
              {"host", Type::text, Rule::max, "", "The host's name"},
              {"state", Type::text, Rule::max, "", "running, finished, died or unknown"},
-             {"seconds", Type::real, Rule::max, "seconds",
+             {"seconds", Type::real, Rule::sum, "seconds",
               "From the end of start-up to finalizing, or to last_seen_at"},
-             {"paused_seconds", Type::real, Rule::max, "seconds", "The part of that spent paused"},
+             {"paused_seconds", Type::real, Rule::sum, "seconds", "The part of that spent paused"},
              {"last_seen_at", Type::real, Rule::max, "seconds", "Its last sign of life"},
              {"stopped", Type::boolean, Rule::max, "", "Now held by a signal or a debugger"},
              {"concurrent", Type::boolean, Rule::max, "", "It has MPI_THREAD_MULTIPLE"},
@@ -27,7 +29,8 @@ Sheet ranks_sheet() {
              {"pid", Type::integer, Rule::max, "", "The process id"},
              {"program", Type::text, Rule::max, "", "The program's name"},
              {"mpi", Type::text, Rule::max, "", "The MPI library"},
-             {"clock", Type::text, Rule::max, "", "The clock component"}}};
+             {"clock", Type::text, Rule::max, "", "The clock component"},
+             {"realm", Type::text, Rule::max, "", std::string(realm_column.help)}}};
 }
 
 Sheet sites_sheet() {
@@ -38,13 +41,24 @@ Sheet sites_sheet() {
              {"file", Type::text, Rule::max, "", "The source file's full path"},
              {"line", Type::integer, Rule::max, "", "The source line"},
              {"object", Type::text, Rule::max, "", "The executable or shared library"},
-             {"source", Type::text, Rule::max, "", "The line's text, if it is as it was then"}}};
+             {"source", Type::text, Rule::max, "", "The line's text, if it is as it was then"},
+             {"build", Type::text, Rule::max, "", "The object's build id, or its size and time"}}};
 }
 
-Sheet notes_sheet() {
-    return {"run.notes",
-            "What is missing from the run, and why",
-            {{"note", Type::text, Rule::key, "", "One sentence"}}};
+Sheet realms_sheet() {
+    return {"run.realms",
+            "The sets of ranks that offer the same tables and variables, with the same meaning",
+            {{"realm", Type::text, Rule::key, "", "A name that follows from what is offered"},
+             {"ranks", Type::integer, Rule::sum, "", "How many ranks it has"},
+             {"members", Type::text, Rule::max, "", "Which those are; run.ranks has them all"},
+             {"modules", Type::text, Rule::max, "", "The modules that declared tables"},
+             {"variables", Type::integer, Rule::max, "", "The rows of their catalogs"}}};
+}
+
+Sheet tables_sheet() {
+    return {"run.tables",
+            "Which rank recorded which table. Without it, a rank's figures are absent, not zero",
+            {rank_field(), {"table", Type::text, Rule::key, "", "The table's name"}}};
 }
 
 Value unless_empty(std::string_view text) {
@@ -74,7 +88,8 @@ Sheet::Row rank_row(const Rank& rank, const Decoder& decoder) {
             header.pid,
             decoder.text(header.program),
             decoder.text(header.mpi),
-            decoder.text(header.clock)};
+            decoder.text(header.clock),
+            rank.realm()};
 }
 
 void add_site_rows(const RankFile& file, const SiteNames& names,
@@ -86,10 +101,10 @@ void add_site_rows(const RankFile& file, const SiteNames& names,
         const Location& at = site->location;
         const auto object =
             SiteNames::object_of(file, *file.record<SiteRecord>(id, RecordType::site));
-        sheet.rows.push_back({std::string_view(site->name), unless_empty(at.symbol),
-                              unless_empty(at.file),
-                              at.line > 0 ? Value(std::int64_t{at.line}) : Value(),
-                              unless_empty(object.first), unless_empty(site->source)});
+        sheet.rows.push_back(
+            {std::string_view(site->name), unless_empty(at.symbol), unless_empty(at.file),
+             at.line > 0 ? Value(std::int64_t{at.line}) : Value(), unless_empty(object.first),
+             unless_empty(site->source), unless_empty(object.second)});
     }
 }
 
@@ -97,7 +112,10 @@ void add_site_rows(const RankFile& file, const SiteNames& names,
 
 std::vector<Sheet> run_sheets() {
     std::vector<Sheet> sheets = StoredTrace::sheets();
-    sheets.insert(sheets.begin(), {ranks_sheet(), sites_sheet(), notes_sheet()});
+    for (const auto& derived : {algebra::MeanRun::sheets(), algebra::DifferenceRun::sheets()})
+        sheets.insert(sheets.end(), derived.begin(), derived.end());
+    sheets.insert(sheets.begin(), {ranks_sheet(), sites_sheet(), realms_sheet(), tables_sheet(),
+                                   Tables::notes_sheet()});
     return sheets;
 }
 
@@ -112,9 +130,13 @@ void StoredRun::add_run_tables() {
             add_site_rows(rank.file(), *sites_, seen, sheet);
         combine(sheet);
     });
-    add_table(notes_sheet(), [this](Sheet& sheet) {
-        for (const auto& note : notes_)
-            sheet.rows.push_back({std::string_view(note)});
+    add_table(realms_sheet(), [this](Sheet& sheet) { fill_realms(sheet); });
+    add_table(tables_sheet(), [this](Sheet& sheet) {
+        for (std::size_t i = 0; i < ranks_.size(); ++i)
+            for (const Declared& declared : declared_[i])
+                for (const Sheet& own : declared.as->sheets)
+                    sheet.rows.push_back(
+                        {std::int64_t{ranks_[i].header().rank}, std::string_view(own.name)});
     });
 }
 

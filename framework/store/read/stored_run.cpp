@@ -1,29 +1,17 @@
 #include "framework/store/read/stored_run.hpp"
 
-#include "framework/store/read/combine.hpp"
+#include "framework/store/read/parallel.hpp"
 
 #include <mpitap/wording.hpp>
 
 #include <fmt/format.h>
 
-#include <utility>
-
 namespace mpitap::store {
-namespace {
-
-bool same_columns(const Schema& a, const Schema& b) {
-    return std::equal(a.columns.begin(), a.columns.end(), b.columns.begin(), b.columns.end(),
-                      [](const Column& x, const Column& y) {
-                          return x.name == y.name && x.cell == y.cell && x.rule == y.rule &&
-                                 x.unit == y.unit;
-                      });
-}
-
-} // namespace
 
 StoredRun::StoredRun(const Directory& directory) {
     directory.check_format();
-    notes_ = directory.notes();
+    for (auto& note : directory.notes())
+        add_note(std::move(note));
     read_ranks(directory);
     note_missing_ranks();
     add_tables(directory.sites_file());
@@ -41,9 +29,11 @@ void StoredRun::add_tables(const std::filesystem::path& saved_sites) {
         origin_ns_ = std::min(origin_ns_, rank.header().first.realtime_ns);
     }
     sites_ = std::make_unique<SiteNames>(saved_sites, files);
-    notes_.insert(notes_.end(), sites_->notes().begin(), sites_->notes().end());
+    for (const auto& note : sites_->notes())
+        add_note(note);
     add_run_tables();
     add_stored_tables();
+    name_realms();
     add_trace();
 }
 
@@ -64,9 +54,8 @@ void StoredRun::add_trace() {
             lost += static_cast<std::size_t>(stream.lost);
         }
     if (lost > 0)
-        notes_.push_back(
-            fmt::format("the event log lacks {} of {}, and so their messages and waits",
-                        wording::count(lost, "event"), wording::ranks(losing)));
+        add_note(fmt::format("the event log lacks {} of {}, and so their messages and waits",
+                             wording::count(lost, "event"), wording::ranks(losing)));
 }
 
 void StoredRun::use_clock_file(const std::filesystem::path& path) {
@@ -74,19 +63,25 @@ void StoredRun::use_clock_file(const std::filesystem::path& path) {
     if (!trace_)
         throw std::runtime_error("--clocks is for a run with an event log, and this one has none");
     if (const auto missing = trace_->start_from(clocks); !missing.empty())
-        notes_.push_back(
-            fmt::format("{} has no clock for {}", path.string(), fmt::join(missing, ", ")));
+        add_note(fmt::format("{} has no clock for {}", path.string(), fmt::join(missing, ", ")));
 }
 
 void StoredRun::read_ranks(const Directory& directory) {
-    for (const auto& path : directory.rank_files()) {
+    const auto files = directory.rank_files();
+    std::vector<std::optional<Rank>> read(files.size());
+    std::vector<std::string> damage(files.size());
+    in_parallel("reading ranks", files.size(), [&](std::size_t i) {
         try {
-            const Rank& rank = ranks_.emplace_back(directory, path);
-            if (!rank.file().damage().empty())
-                notes_.push_back(rank.file().damage());
+            damage[i] = read[i].emplace(directory, files[i]).file().damage();
         } catch (const std::runtime_error& error) {
-            notes_.emplace_back(error.what());
+            damage[i] = error.what();
         }
+    });
+    for (std::size_t i = 0; i < files.size(); ++i) {
+        if (read[i])
+            ranks_.push_back(std::move(*read[i]));
+        if (!damage[i].empty())
+            add_note(damage[i]);
     }
     std::stable_sort(ranks_.begin(), ranks_.end(), [](const Rank& a, const Rank& b) {
         return a.header().rank < b.header().rank;
@@ -107,100 +102,11 @@ void StoredRun::note_missing_ranks() {
         if (!present.contains(rank))
             missing.insert(missing.end(), rank);
     if (!missing.empty())
-        notes_.push_back(fmt::format("there is no record of {} of {}", wording::ranks(missing),
-                                     wording::count(static_cast<std::size_t>(size), "rank")));
+        add_note(fmt::format("there is no record of {} of {}", wording::ranks(missing),
+                             wording::count(static_cast<std::size_t>(size), "rank")));
     if (!incomplete.empty())
-        notes_.push_back(
-            fmt::format("the figures of {} are incomplete: new rows could not be stored",
-                        wording::ranks(incomplete)));
-}
-
-void StoredRun::add_stored_tables() {
-    std::map<std::string_view, const Schema*> first_seen;
-    std::map<std::string_view, std::set<std::int64_t>> differing;
-    for (const Rank& rank : ranks_)
-        for (const auto& [id, table] : rank.file().tables()) {
-            const Schema& schema = table.schema;
-            const auto [first, is_new] = first_seen.emplace(schema.name, &schema);
-            if (!is_new) {
-                if (!same_columns(*first->second, schema))
-                    differing[schema.name].insert(rank.header().rank);
-                continue;
-            }
-            auto sheets = sheets_of(schema.name, schema.help, schema.columns);
-            for (std::size_t i = 0; i < sheets.size(); ++i)
-                add_table(std::move(sheets[i]),
-                          [this, &schema, i](Sheet& sheet) { fill_stored(sheet, schema, i); });
-        }
-    for (const auto& [name, ranks] : differing)
-        notes_.push_back(fmt::format("{} leaves out {}, where it has other columns", name,
-                                     wording::ranks(ranks)));
-}
-
-void StoredRun::fill_stored(Sheet& sheet, const Schema& schema, std::size_t index) {
-    for (const Rank& rank : ranks_)
-        for (const auto& [id, table] : rank.file().tables())
-            if (table.schema.name == schema.name && same_columns(table.schema, schema))
-                decoder(rank).add_rows(table, index, sheet);
-    if (std::any_of(sheet.fields.begin() + 1, sheet.fields.end(),
-                    [](const Field& field) { return is_key(field.rule); }))
-        combine(sheet);
-}
-
-void StoredRun::add_table(Sheet empty, std::function<void(Sheet&)> fill) {
-    std::string name = empty.name;
-    tables_.emplace(std::move(name), Lazy{std::move(empty), std::move(fill)});
-}
-
-std::vector<std::string> StoredRun::table_names() {
-    std::vector<std::string> names;
-    for (const auto& [name, table] : tables_)
-        names.push_back(name);
-    return names;
-}
-
-const Sheet* StoredRun::table(std::string_view name) {
-    const auto found = tables_.find(name);
-    if (found == tables_.end())
-        return nullptr;
-    if (const auto fill = std::exchange(found->second.fill, nullptr)) {
-        fill(found->second.sheet);
-        amend_(found->second.sheet);
-    }
-    return &found->second.sheet;
-}
-
-bool StoredRun::read_in_parts(std::string_view name,
-                              const std::function<void(const Sheet&, Part)>& visit) {
-    const auto found = tables_.find(name);
-    if (found == tables_.end())
-        return false;
-    Lazy& lazy = found->second;
-    bool spilled = false;
-    if (const auto fill = std::exchange(lazy.fill, nullptr)) {
-        Sheet sheet = lazy.sheet;
-        sheet.spill = [&](const Sheet& part) {
-            visit(part, {!std::exchange(spilled, true), false});
-        };
-        fill(sheet);
-        if (spilled) {
-            lazy.fill = fill;
-            visit(sheet, {false, true});
-            return true;
-        }
-        lazy.sheet.rows = std::move(sheet.rows);
-        amend_(lazy.sheet);
-    }
-    visit(lazy.sheet, {});
-    return true;
-}
-
-Sheet StoredRun::group(const Sheet& sheet, const std::vector<std::string>& keys) {
-    return store::group(sheet, keys);
-}
-
-std::string_view StoredRun::keep(std::string_view text) {
-    return *kept_.emplace(text).first;
+        add_note(fmt::format("the figures of {} are incomplete: new rows could not be stored",
+                             wording::ranks(incomplete)));
 }
 
 } // namespace mpitap::store

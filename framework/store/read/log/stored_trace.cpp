@@ -3,6 +3,7 @@
 #include "framework/store/read/combine.hpp"
 #include "framework/store/read/log/meetings.hpp"
 #include "framework/store/read/printed.hpp"
+#include "framework/store/read/progress.hpp"
 
 namespace mpitap::store {
 namespace {
@@ -202,7 +203,10 @@ void StoredTrace::replay(trace::Listener& listener) {
     Pairing pairing(streams_, places_, std::move(overtaking), listener);
     Meetings meetings(streams_, listener);
     std::vector<Waiting> threads(streams_.size());
-    while (const Event* event = timeline.next()) {
+    Progress progress("matching messages");
+    for (std::uint16_t seen = 0; const Event* event = timeline.next();) {
+        if (++seen == 0)
+            progress.show(static_cast<double>(event->began) / static_cast<double>(last_seen()));
         const Step& call =
             threads[static_cast<std::size_t>(event->stream)].see(*event, places_[event->place]);
         listener.on_event(*event, call);

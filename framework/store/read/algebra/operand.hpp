@@ -1,0 +1,25 @@
+// One run that goes into a mean or a difference.
+#pragma once
+
+#include "framework/store/read/tables.hpp"
+
+#include <set>
+
+namespace mpitap::store::algebra {
+
+/// Its tables hold only what can recur in another run: rows that differ just by a moment or a
+/// process id are combined, and a process's passing state is left out.
+struct Operand {
+    std::vector<std::string> table_names() const;
+    /// Without rows. Nothing if there is no such table.
+    std::optional<Sheet> columns(std::string_view table) const;
+    /// Throws if there is no such table.
+    Sheet table(std::string_view table) const;
+    /// Where a missing row of `table` means zero, rather than that nothing was recorded.
+    std::set<std::int64_t> ranks_with(std::string_view table) const;
+
+    std::string name; ///< As the user gave it.
+    std::shared_ptr<Tables> run;
+};
+
+} // namespace mpitap::store::algebra
