@@ -58,8 +58,13 @@ void add_run(CLI::App& app, Action& action) {
     command.add_option("command", options.command, "The launcher or the program, after --")
         ->required();
     command.positionals_at_end();
-    command.footer("mpitap run -- mpiexec -n 4 ./app    prints a summary when the job ends\n"
-                   "mpiexec -n 4 mpitap run -- ./app    only records");
+    command.footer(
+        "Runs the command with mpitap preloaded, and leaves a directory for 'mpitap report', even\n"
+        "if the job hangs or is killed. Compile with -g to get source lines. Signals are passed "
+        "on.\n"
+        "mpitap run -- mpiexec -n 2 ./app  Print a summary when the job ends\n"
+        "mpitap run --trace -o out -- mpiexec -n 2 ./app  Also find who made whom wait\n"
+        "mpiexec -n 2 mpitap run -- ./app  Only record");
 }
 
 void add_info(CLI::App& app, Action& action) {
@@ -80,6 +85,10 @@ void add_info(CLI::App& app, Action& action) {
         ->option_text("BINARY")
         ->excludes(yaml)
         ->excludes("--all", "--param", "--level");
+    command.footer(
+        "Shows this build, which components are selected, and each parameter's value and source.\n"
+        "mpitap info --param module queues  One module's parameters and tables\n"
+        "mpitap info --yaml  A parameter file to start from");
 }
 
 void add_clocks(CLI::App& command, std::string& file) {
@@ -110,6 +119,12 @@ void add_report(CLI::App& app, Action& action) {
                          "text, csv, json or html");
     command.add_option("-o,--output", options.output, "Write here")->option_text("FILE");
     add_clocks(command, options.clocks);
+    command.footer(
+        "Prints a summary, which for an unfinished job starts with where each rank waits, or a "
+        "table.\n"
+        "mpitap report out  The summary\n"
+        "mpitap report out --list  The tables that the run has\n"
+        "mpitap report out --table timing.calls --format csv  One of them, for a script");
 }
 
 void add_export(CLI::App& app, Action& action) {
@@ -125,6 +140,9 @@ void add_export(CLI::App& app, Action& action) {
     command.add_option("--to", options.to, "Only what begins before this")->option_text("TIME");
     command.add_option("--ranks", options.ranks, "Only these, such as 0-3,8")->option_text("LIST");
     add_clocks(command, options.clocks);
+    command.footer("The run must have been recorded with 'mpitap run --trace'.\n"
+                   "mpitap export out --to 2s --ranks 0  The first rank's first events, as text\n"
+                   "mpitap export out --format perfetto -o trace.pftrace  For ui.perfetto.dev");
 }
 
 void add_mean(CLI::App& app, Action& action) {
@@ -135,7 +153,10 @@ void add_mean(CLI::App& app, Action& action) {
         ->option_text("DIR")
         ->required();
     command.add_flag("-q,--quiet", options.quiet, "Print no summary");
-    command.footer("mpitap mean -o usual run-1 run-2 run-3    makes a baseline for 'mpitap diff'");
+    command.footer("Averages every table by its columns' rules. Every command reads the result, "
+                   "and 'mpitap diff'\n"
+                   "then says whether a change exceeds the spread.\n"
+                   "mpitap mean -o usual run1 run2  Make a baseline");
 }
 
 void add_diff(CLI::App& app, Action& action) {
@@ -156,7 +177,12 @@ void add_diff(CLI::App& app, Action& action) {
     add_list(command, "--fail-on", options.fail_on, "PATTERNS",
              "Check these figures instead, such as run.ranks.mpi_seconds or 'queues.depth.peak'");
     command.get_option("--fail-on")->needs("--fail-above");
-    command.footer("mpitap diff --fail-above 10% usual today    is a regression check");
+    command.footer(
+        "The runs may differ in MPI library, rank count and build; sites whose lines moved are "
+        "matched.\n"
+        "mpitap diff before after  What changed most, and what was set up differently\n"
+        "mpitap diff before after --table diff.changes --format csv  Every figure\n"
+        "mpitap diff --fail-above 10% before before  A regression check, which this passes");
 }
 
 void add_library(CLI::App& command, std::string& file) {
@@ -200,6 +226,9 @@ void add_clocksync(CLI::App& app, Action& action) {
     add_library(command, options.library);
     add_parameter_option(command, options.settings, "--format", "format", "NAME",
                          "text, csv or json");
+    command.footer(
+        "Prints each host's offset from the first, its drift and its round trip.\n"
+        "mpiexec -n 2 mpitap clocksync --duration 1s -o clocks.json  For 'mpitap report --clocks'");
 }
 
 void add_top(CLI::App& app, Action& action) {
@@ -210,12 +239,21 @@ void add_top(CLI::App& app, Action& action) {
     command.add_option("-n,--count", options.count, "Stop after N views, or when the job ends")
         ->check(CLI::Range(1, 1'000'000'000))
         ->option_text("N");
+    command.footer("Shows each rank's share of time in MPI, its rates and its current call, until "
+                   "the job ends.\n"
+                   "It only reads the run's files, so it cannot disturb the job.\n"
+                   "mpitap top out --interval 5s  A new view every five seconds");
 }
 
 int dispatch(int argc, char** argv) {
     CLI::App app("Shows why an MPI job is slow or stuck.", "mpitap");
     app.set_version_flag("--version", "mpitap " MPITAP_VERSION);
     app.require_subcommand(0, 1);
+    app.footer(
+        "It works on the MPI that is installed, with no rebuild: put 'mpitap run --' in front\n"
+        "of the launcher.\n"
+        "mpitap run -o out -- mpiexec -n 2 ./app  Record a job, and print a summary\n"
+        "mpitap report out  Read it again, or while it runs");
     Action action;
     add_run(app, action);
     add_report(app, action);

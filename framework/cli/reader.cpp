@@ -82,22 +82,28 @@ void Reader::read_table(const std::string& name,
                              params::join(names) + ")" + params::suggestion(name, names));
 }
 
-std::vector<Section> Reader::sections_of(std::string_view analysis) {
+/// A damaged or unusual table must not cost the rest of the report.
+std::vector<Section> Reader::summarize(const std::string& name, Analysis& analysis, Run& view) {
     try {
-        for (const auto& [name, selected] : analyses_)
-            if (name == analysis)
-                return selected->summarize(*run_);
+        return analysis.summarize(view);
     } catch (const std::exception& error) {
-        run_->add_note("the " + std::string(analysis) + " analysis failed: " + error.what());
+        run_->add_note("the " + name + " analysis failed: " + error.what());
+        return {};
     }
+}
+
+std::vector<Section> Reader::sections_of(std::string_view analysis) {
+    for (const auto& [name, selected] : analyses_)
+        if (name == analysis)
+            return summarize(name, *selected, *run_);
     return {};
 }
 
-std::vector<Section> Reader::summary() {
+std::vector<Section> Reader::summary(Run& view) {
     constexpr std::size_t most_notes = 5;
     std::vector<Section> report;
     for (const auto& [name, analysis] : analyses_)
-        for (auto& section : sections_of(name)) {
+        for (auto& section : summarize(name, *analysis, view)) {
             if (report.empty() || report.back().title != section.title)
                 report.push_back(std::move(section));
             else

@@ -26,11 +26,15 @@ public:
     void read_table(const std::string& name, const std::function<void(const Sheet&, Part)>& visit);
 
     /// Every analysis's sections, then the run's notes.
-    std::vector<Section> summary();
+    std::vector<Section> summary() { return summary(run()); }
+    /// The same of `view`, which is this run or a part of it.
+    std::vector<Section> summary(Run& view);
     /// None if that analysis is not selected.
     std::vector<Section> sections_of(std::string_view analysis);
 
 private:
+    std::vector<Section> summarize(const std::string& name, Analysis& analysis, Run& view);
+
     std::string path_;
     std::shared_ptr<store::Tables> run_;
     std::vector<std::pair<std::string, std::unique_ptr<Analysis>>> analyses_;

@@ -148,7 +148,7 @@ TEST_F(Probes, AreListedWithoutRunning) {
 TEST_F(Probes, WorkAsTheGuideSays) {
     const std::string guide = "'" + source("docs/probes.md").string() + "'";
     outcome = ok("set -e; export PKG_CONFIG_PATH='" + (prefix() / "lib/pkgconfig").string() +
-                 "'\n" + "sed -n '/^```c$/,/^```$/p' " + guide + " | sed '/```/d' >queue.c\n" +
+                 "'\n" + "sed -n '/^```c /,/^```$/p' " + guide + " | sed '/```/d' >queue.c\n" +
                  "sed -n '/^```sh/,/^```$/p' " + guide + " | sed '/```/d' >guide.sh; . ./guide.sh");
     EXPECT_EQ(value("pushed"), 3);
     EXPECT_THAT(outcome.out, HasSubstr("item 2 of 3"));

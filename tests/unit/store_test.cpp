@@ -24,7 +24,7 @@ constexpr Table samples{.name = "test.samples", .columns = columns};
 class Store : public Shell {
 protected:
     void SetUp() override {
-        ASSERT_TRUE(run_directory.claim_for_job("job", ""));
+        ASSERT_TRUE(run_directory.claim_for_launch("launch"));
         writer.header().latest[0] = {1000, 1000, 1000};
         store::create_new(run_directory.rank_file(0), "");
     }

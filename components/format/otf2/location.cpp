@@ -151,7 +151,8 @@ void Location::add(std::int64_t at, const trace::Note& note) {
         for (auto count = found != stack_.rend() ? found - stack_.rbegin() + 1 : 0; count > 0;
              --count)
             leave(at);
-    } else if (note.shape == NoteShape::level && !note.fields.empty()) {
+    } else if (note.shape == NoteShape::level && !note.fields.empty() &&
+               std::holds_alternative<std::int64_t>(note.fields.front().second)) {
         check(OTF2_EvtWriter_ParameterInt(
             writer_, nullptr, time(at),
             definitions_.parameter(note.name, OTF2_PARAMETER_TYPE_INT64),

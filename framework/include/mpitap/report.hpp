@@ -117,6 +117,10 @@ public:
 
     virtual Origin origin() const = 0;
 
+    /// A report's filters narrow the run that Analysis::summarize() is shown. This has all its
+    /// rows, for totals and for what must be reasoned from every rank.
+    virtual Run& whole() { return *this; }
+
     virtual std::vector<std::string> table_names() = 0;
 
     /// Null if the run has no such table.

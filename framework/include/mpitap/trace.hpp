@@ -179,6 +179,9 @@ public:
 
     /// Every event but the notes, and every message between ranks whose logs can be matched.
     virtual void match(Listener& listener) = 0;
+
+    /// Shows `listener` the next match() too, whoever asks for it, which saves it a pass.
+    virtual void accompany(Listener& listener) = 0;
 };
 
 } // namespace mpitap::trace

@@ -82,6 +82,32 @@ private:
     const Event* event_ = nullptr;
 };
 
+/// Several listeners as one.
+class Audience final : public trace::Listener {
+public:
+    explicit Audience(std::vector<Listener*> members) : members_(std::move(members)) {}
+
+    void on_event(const Event& event, const Step& call) override {
+        for (Listener* member : members_)
+            member->on_event(event, call);
+    }
+    void on_pair(const trace::Pair& pair) override {
+        for (Listener* member : members_)
+            member->on_pair(pair);
+    }
+    void on_probe(const Step& probe, const Step& send) override {
+        for (Listener* member : members_)
+            member->on_probe(probe, send);
+    }
+    void on_meeting(const trace::Meeting& meeting) override {
+        for (Listener* member : members_)
+            member->on_meeting(meeting);
+    }
+
+private:
+    std::vector<Listener*> members_;
+};
+
 } // namespace
 
 StoredTrace::StoredTrace(std::span<const Rank> ranks,
@@ -185,7 +211,11 @@ std::unique_ptr<trace::Cursor> StoredTrace::events(const trace::Selection& selec
 
 void StoredTrace::match(trace::Listener& listener) {
     fit_clocks();
-    replay(listener);
+    if (companions_.empty())
+        return replay(listener);
+    companions_.push_back(&listener);
+    Audience audience(std::exchange(companions_, {}));
+    replay(audience);
 }
 
 void StoredTrace::replay(trace::Listener& listener) {

@@ -22,6 +22,7 @@ public:
     std::string_view communicator_name(std::int64_t identity) override;
     std::unique_ptr<trace::Cursor> events(const trace::Selection& selection) override;
     void match(trace::Listener& listener) override;
+    void accompany(trace::Listener& listener) override { companions_.push_back(&listener); }
 
     /// Before any time is asked for. Returns the hosts that `hosts` lacks.
     std::vector<std::string_view> start_from(const std::vector<HostClock>& hosts);
@@ -80,6 +81,7 @@ private:
     std::vector<Clock> clocks_;
     std::int64_t epoch_ = 0; ///< The wall-clock time that uncorrected times count from.
     bool fitted_ = false;
+    std::vector<trace::Listener*> companions_;
     std::unordered_map<std::int64_t, Named> labels_;
 };
 
