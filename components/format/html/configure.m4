@@ -1,0 +1,1 @@
+format_html_CPPFLAGS=-Igenerated

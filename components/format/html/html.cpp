@@ -1,0 +1,104 @@
+// A report or a table as one page that needs no other file.
+#include "excerpt.hpp"
+#include "views.hpp"
+
+namespace mpitap::html {
+namespace {
+
+constexpr std::array parameters{
+    Parameter{.name = "rows",
+              .type = Parameter::Type::integer,
+              .default_value = "50000",
+              .minimum = "1000",
+              .maximum = "10000000",
+              .level = 3,
+              .help = "How many rows the page's tables hold together. The charts always cover "
+                      "every row."},
+    Parameter{.name = "calls",
+              .type = Parameter::Type::integer,
+              .default_value = "100000",
+              .minimum = "10",
+              .maximum = "10000000",
+              .level = 3,
+              .help = "How many calls the timeline holds one by one. Of a longer log it holds "
+                      "the longest, and the share of all calls in slices of time."},
+    Parameter{.name = "from",
+              .type = Parameter::Type::duration,
+              .default_value = "0s",
+              .level = 2,
+              .help = "Where the timeline starts. Narrow it to see every call of a long log."},
+    Parameter{.name = "to",
+              .type = Parameter::Type::duration,
+              .default_value = "0s",
+              .level = 2,
+              .help = "Where the timeline ends; 0s is the end of the run."},
+    Parameter{.name = "ranks",
+              .type = Parameter::Type::ranks,
+              .default_value = "all",
+              .level = 2,
+              .help = "The ranks on the timeline."}};
+
+class Html final : public Format {
+public:
+    explicit Html(const Context& context) : parameters_(context.parameters) {}
+
+    void write_table(std::ostream& out, const Sheet& sheet, Part part) override {
+        Page page{.origin = "table"};
+        gather(page, sheet, part, limit("rows"));
+        if (part.last)
+            write(out, page);
+    }
+
+    void write_report(std::ostream& out, Run& run, const std::vector<Section>& report) override {
+        Page page{nth_word("job,mean,difference", static_cast<std::size_t>(run.origin())), report};
+        add_ranks(page, run);
+        if (run.origin() == Run::Origin::difference)
+            add_changes(page, run);
+        else
+            add_sites(page, run);
+        add_matrices(page, run);
+        add_queues(page, run);
+        add_timeline(page, run, selection(), limit("calls"));
+        const auto names = run.table_names();
+        for (const auto& name : names)
+            run.read_in_parts(name, [&](const Sheet& sheet, Part part) {
+                gather(page, sheet, part, limit("rows") / names.size() + 1);
+            });
+        write(out, page);
+    }
+
+private:
+    std::size_t limit(std::string_view name) const {
+        return static_cast<std::size_t>(parameters_.integer(name));
+    }
+
+    trace::Selection selection() const {
+        trace::Selection chosen{.from = parameters_.duration("from").count(),
+                                .ranks = parameters_.ranks("ranks")};
+        if (const std::int64_t to = parameters_.duration("to").count(); to > 0)
+            chosen.to = to;
+        return chosen;
+    }
+
+    /// Adds the table to the page with its last part.
+    void gather(Page& page, const Sheet& sheet, Part part, std::size_t most_rows) {
+        if (part.first)
+            excerpt_ = std::make_unique<Excerpt>(sheet, most_rows);
+        excerpt_->add(sheet);
+        if (part.first && part.last)
+            add_histogram(page, sheet);
+        if (part.last)
+            page.tables.push_back(excerpt_->finish());
+    }
+
+    const Parameters& parameters_;
+    std::unique_ptr<Excerpt> excerpt_;
+};
+
+} // namespace
+} // namespace mpitap::html
+
+MPITAP_COMPONENT(format, html){.version = MPITAP_VERSION,
+                               .description = "One page with charts, for a browser",
+                               .parameters = mpitap::html::parameters,
+                               .create = mpitap::create<mpitap::html::Html>};

@@ -1,0 +1,71 @@
+// The heading, the main figures, and the sections that the analyses wrote.
+import {findTable, findView, isDifference, origin, records, sections, tables} from './data.js';
+import {card, element} from './dom.js';
+import {timeOfRanks} from './ranks.js';
+import {sheetTable} from './table.js';
+import {figure, greatest, total} from './units.js';
+
+const titled = pattern => sections.filter(({title}) => pattern.test(title));
+const [headline] = titled(/ ranks? on \d+ hosts?\b/);
+const alarms = titled(/^(Deadlock|Stuck|Where the ranks)/);
+const cautions = titled(/^Notes$/);
+
+function sectionBody(section) {
+  const {sentences, rows} = section;
+  return [
+    sentences.length === 1 ? element('p', sentences[0]) :
+      sentences.length > 1 && element('ul', sentences.map(text => element('li', text))),
+    rows.length > 0 && sheetTable(section),
+  ];
+}
+
+export function heading() {
+  const [, name, rest] = origin === 'table' ? ['', tables[0].name || 'Table', tables[0].help] :
+    headline ? headline.title.match(/^(?:(.*): )?(.* ranks? on \d+ hosts?\b.*)$/su) : [];
+  const title = name || (isDifference ? 'Two runs compared' : 'Report');
+  document.title = `${title} \u2013 mpitap`;
+  return element('header', element('h1', title),
+    element('p.faint', rest), headline && element('p.faint', headline.sentences.join(' ')));
+}
+
+/** A hang, and what the run lacks. */
+export function warnings() {
+  const shown = (style, link) => (section, i) => {
+    const node = card(`${style}-${i}`, link, section.title, sectionBody(section));
+    node.classList.add(style);
+    return node;
+  };
+  return [alarms.map(shown('alarm', 'Hang')), cautions.map(shown('caution', null))];
+}
+
+function tile(name, value, help) {
+  return element('div.card.tile', {title: help},
+    element('span.note', name), element('strong', value));
+}
+
+export function tiles() {
+  if (isDifference || !findView('ranks'))
+    return null;
+  const ranks = timeOfRanks();
+  const timed = ranks.filter(({mpi, recorded}) => mpi !== null && recorded > 0);
+  const longest = greatest(ranks.map(({seconds}) => seconds), -1);
+  const [efficiency] = records(findTable('findings.efficiency'));
+  return element('div.tiles',
+    tile('Run time', figure(longest < 0 ? null : longest, 'seconds'),
+      'Of the longest rank, from the end of start-up to finalizing'),
+    timed.length > 0 && tile('Time in MPI', figure(Math.min(100, 100 *
+      total(timed.map(({mpi}) => mpi)) / total(timed.map(({recorded}) => recorded))), 'percent'),
+    'Over the ranks that were timed, without start-up and finalizing'),
+    efficiency && findTable('findings.efficiency').fields.filter(({unit}) => unit === 'percent')
+      .map(({name, unit, help}) => tile(name[0].toUpperCase() + name.slice(1).replace(/_/g, ' '),
+        figure(efficiency[name], unit), help)));
+}
+
+/** The sections that no other part of the page shows in its own way. */
+export function summaryCard() {
+  const replaced = [headline, ...alarms, ...cautions, ...titled(/^Findings$/),
+    ...findView('sites') ? titled(/^By (function|call site|rank)\b/) : []];
+  const rest = sections.filter(section => !replaced.includes(section));
+  return rest.length > 0 && card('summary', 'Summary', 'Summary', rest.map(section =>
+    element('div.stack', element('h3', section.title), sectionBody(section))));
+}
