@@ -43,8 +43,7 @@ void describe_unlike(const std::vector<Record>& runs, std::vector<std::string>& 
 
 class MeanOfRuns final : public Analysis {
 public:
-    bool reads(Run::Origin origin) const override { return origin != Run::Origin::job; }
-    bool applies_to(Run& run) override { return run.table("mean.runs") != nullptr; }
+    bool reads(Run::Origin origin) const override { return origin == Run::Origin::mean; }
 
     std::vector<Section> summarize(Run& run) override {
         const auto runs = run.records("mean.runs");

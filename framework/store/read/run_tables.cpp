@@ -84,7 +84,7 @@ Sheet::Row rank_row(const Rank& rank, const Decoder& decoder) {
             decoder.instant(rank.last_seen()),
             rank.stopped(),
             header.concurrent != 0,
-            std::int64_t{header.threads},
+            header.threads > 0 ? Value(std::int64_t{header.threads}) : Value(),
             header.pid,
             decoder.text(header.program),
             decoder.text(header.mpi),

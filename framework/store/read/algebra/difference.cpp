@@ -122,20 +122,32 @@ void DifferenceRun::fill_changes(Sheet& sheet) {
     for_each_figure(alignment_, *this, [&](const Figure& figure) {
         const Change change = change_in(figure.samples, figure.rule);
         const Change ranks = change_in(figure.ranks, Rule::max);
-        const Value amount = change.amount(), spread = change.spread();
-        const double base = std::abs(number(change.before.value));
         const std::string_view former = alignment_.former_name(before_ - 1, text(figure.site));
         auto& row = sheet.rows.emplace_back(figure_cells(figure));
-        row.insert(
-            row.end(),
-            {as_real(change.before.value), as_real(change.after.value), amount,
-             known(amount) && base > 0 ? Value(100 * number(amount) / base) : Value(), spread,
-             known(spread) ? Value(std::abs(number(amount)) > number(spread)) : Value(),
-             ranks.before.value, ranks.after.value, !former.empty() ? Value(former) : Value()});
+        row.insert(row.end(),
+                   {as_real(change.before.value), as_real(change.after.value), change.amount(),
+                    Value(), change.spread(), Value(), ranks.before.value, ranks.after.value,
+                    !former.empty() ? Value(former) : Value()});
     });
+    judge_changes(sheet, "spread");
+}
+
+void judge_changes(Sheet& sheet, std::string_view spread_column) {
+    const std::size_t unit = sheet.at("unit"), before = sheet.at("before"),
+                      after = sheet.at("after"), change = sheet.at("change"),
+                      percent = sheet.at("percent"), spread = sheet.at("spread"),
+                      beyond = sheet.at("beyond_spread"), given = sheet.at(spread_column);
+    for (auto& row : sheet.rows) {
+        const double base = std::abs(number(row[before]));
+        row[percent] =
+            known(row[change]) && base > 0 ? Value(100 * number(row[change]) / base) : Value();
+        row[spread] = row[given];
+        row[beyond] = known(row[spread])
+                          ? Value(std::abs(number(row[change])) > number(row[spread]))
+                          : Value();
+    }
     // Times by how much they changed, then the rest by what share of the two sides.
-    const auto weight = [unit = sheet.at("unit"), before = sheet.at("before"),
-                         after = sheet.at("after"), change = sheet.at("change")](const auto& row) {
+    const auto weight = [&](const auto& row) {
         const bool is_time = text(row[unit]) == "seconds";
         const double size = std::abs(number(row[change]));
         return std::pair(is_time, is_time || size == 0 ? size

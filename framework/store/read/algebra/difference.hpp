@@ -26,4 +26,7 @@ private:
     Alignment alignment_;
 };
 
+/// Works out `percent` and `beyond_spread` in diff.changes, and puts the greatest changes first.
+void judge_changes(Sheet& sheet, std::string_view spread_column);
+
 } // namespace mpitap::store::algebra

@@ -1,5 +1,6 @@
 #include "framework/store/read/algebra/mean.hpp"
 
+#include "framework/store/read/algebra/difference.hpp"
 #include "framework/store/read/algebra/figures.hpp"
 #include "framework/store/read/algebra/statistic.hpp"
 
@@ -68,6 +69,8 @@ void MeanRun::add_mean(const Sheet& columns) {
                 row.emplace_back(runs);
             sheet.rows.push_back(std::move(row));
         });
+        if (sheet.name == "diff.changes") // Shares and verdicts cannot be averaged.
+            judge_changes(sheet, "change_spread");
     });
 }
 

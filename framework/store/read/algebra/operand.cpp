@@ -19,7 +19,8 @@ std::vector<std::size_t> recurring(const Sheet& sheet, Run::Origin origin) {
         const std::string& name = sheet.fields[i].name;
         const bool moment = is_key(sheet.fields[i].rule) &&
                             (name == "at" || name.ends_with("_at") || name == "pid");
-        const bool statistic = origin != Run::Origin::job && name.ends_with("_spread");
+        const bool statistic = origin != Run::Origin::job && name.ends_with("_spread") &&
+                               sheet.find(name.substr(0, name.rfind('_')));
         if (!moment && !statistic)
             kept.push_back(i);
     }
