@@ -15,9 +15,10 @@ struct Append {
 
     void operator()(std::string_view text) const {
         // A spreadsheet would run text that starts like a formula. Lists of numbers are harmless.
-        const bool formula = text.find_first_of("=+-@\t\r") == 0 &&
+        const bool formula = text.find_first_of("=+-@\t\r") == text.find_first_not_of(' ') &&
                              text.find_first_not_of("-0123456789 ") != std::string_view::npos;
-        const bool quoted = text.find_first_of(",\"\r\n") != std::string_view::npos;
+        // It may also split a line at semicolons and tabs, and a formula could start there.
+        const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
         line.append(quoted ? "\"" : "").append(formula ? "'" : "");
         for (const char letter : text)
             line.append(letter == '"' ? 2 : 1, letter);

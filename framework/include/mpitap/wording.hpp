@@ -88,18 +88,45 @@ inline std::string brief_site(std::string_view site) {
     return without_signature(site.substr(0, offset)).append(site.substr(offset));
 }
 
-/// Safe for a terminal: control characters, the C1 set included, are spelled out.
+/// The character that `text` starts with, and its bytes. One byte and no character if it is not
+/// UTF-8.
+inline std::pair<std::optional<char32_t>, std::size_t> first_character(std::string_view text) {
+    constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
+    const auto lead = static_cast<unsigned char>(text.front());
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    if (length == 0)
+        return {lead, 1};
+    if (length == 1 || length > std::min<std::size_t>(4, text.size()))
+        return {std::nullopt, 1};
+    char32_t code = lead & (0x7fU >> length);
+    for (const char byte : text.substr(1, length - 1)) {
+        if ((byte & 0xc0) != 0x80)
+            return {std::nullopt, 1};
+        code = code << 6 | static_cast<char32_t>(byte & 0x3f);
+    }
+    if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+        return {std::nullopt, 1};
+    return {code, length};
+}
+
+/// Safe to show. Spelled out are control characters, the C1 set included; bytes that are not UTF-8;
+/// and the characters that would reorder the rest of a line.
 inline std::string printable(std::string_view text) {
     std::string result;
-    for (std::size_t i = 0; i < text.size(); ++i) {
-        auto letter = static_cast<unsigned char>(text[i]);
-        const bool c1 = letter == 0xc2 && i + 1 < text.size() && (text[i + 1] & 0xe0) == 0x80;
-        if (c1)
-            letter = static_cast<unsigned char>(text[++i]);
-        if (c1 || letter < ' ' || letter == 0x7f)
-            result += {'\\', 'x', "0123456789abcdef"[letter / 16], "0123456789abcdef"[letter % 16]};
-        else
-            result += text[i];
+    while (!text.empty()) {
+        const auto [character, length] = first_character(text);
+        const unsigned code = character.value_or(static_cast<unsigned char>(text.front()));
+        const bool reorders =
+            (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+        if (!character || code < ' ' || (code >= 0x7f && code < 0xa0) || reorders) {
+            std::array<char, 12> spelled{};
+            (void)std::snprintf(spelled.data(), spelled.size(), reorders ? "\\u%04x" : "\\x%02x",
+                                code);
+            result += spelled.data();
+        } else {
+            result += text.substr(0, length);
+        }
+        text.remove_prefix(length);
     }
     return result;
 }
