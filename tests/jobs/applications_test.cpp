@@ -12,6 +12,14 @@ protected:
         for (const Row& message : messages)
             ASSERT_LE(std::stod(message.at("sent_at")), std::stod(message.at("received_at")));
     }
+
+    /// Whether its ranks wait depends on the machine's load; these do not.
+    void expect_no_faults_found() const {
+        for (const Row& finding : table("findings.list"))
+            EXPECT_THAT(finding.at("finding"),
+                        Not(testing::AnyOf("leaked_requests", "local_tcp", "flush_per_put")));
+        EXPECT_EQ(table("findings.efficiency").only().at("ranks"), "2");
+    }
 };
 
 TEST_P(Application, Lammps) {
@@ -28,6 +36,7 @@ TEST_P(Application, Lammps) {
     EXPECT_GT(sent, 1e7);
     EXPECT_EQ(calls.where("function", "MPI_Irecv").sum("bytes_received"), sent);
     expect_every_message_matched();
+    expect_no_faults_found();
 }
 
 TEST_P(Application, Hpcc) {
@@ -48,6 +57,7 @@ TEST_P(Application, Hpcc) {
     EXPECT_GT(sent, 1e6);
     EXPECT_EQ(received, sent);
     expect_every_message_matched();
+    expect_no_faults_found();
 }
 
 INSTANTIATE_TEST_SUITE_P(, Application, testing::Values("openmpi"));

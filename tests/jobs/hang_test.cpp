@@ -47,6 +47,7 @@ TEST_P(Hang, RingOfReceives) {
                                    " waits for rank 1 in"));
     EXPECT_THAT(report, HasSubstr("ranks 0-2: in MPI_Recv"));
     EXPECT_THAT(report, HasSubstr("from rank 1, tag 5 on MPI_COMM_WORLD"));
+    EXPECT_THAT(ok("mpitap report out --ranks 2").out, StartsWith("Deadlock: rank 0"));
 }
 
 TEST_P(Hang, ThreadLevelAloneHidesNothing) {
@@ -92,6 +93,8 @@ TEST_P(Hang, PeerWentOnToFinalize) {
 TEST_P(Hang, SlowRankIsNoDeadlock) {
     EXPECT_THAT(after_kill("slow", 3).column("deadlocked"), ElementsAre("false", "false"));
     EXPECT_THAT(report, HasSubstr("rank 2: outside MPI since MPI_Barrier"));
+    EXPECT_THAT(report, StartsWith("Where the ranks were"));
+    EXPECT_THAT(table("findings.list").where("finding", "late_rank"), IsEmpty());
 }
 
 TEST_P(Hang, SendToAComputingRankIsNoDeadlockHoweverLong) {

@@ -130,11 +130,101 @@ TEST_P(Report, ShareOfTimeAllowsForThreads) {
     ok(tapped("./stuck helped"));
     const auto summary =
         nlohmann::json::parse(ok("mpitap report out --format json").out)["summary"];
-    EXPECT_THAT(summary[0]["sentences"].dump(), HasSubstr("summed over the threads"));
-    EXPECT_LT(summary[3]["rows"][0]["of run"], 75);
+    EXPECT_THAT(summary[1]["sentences"].dump(), HasSubstr("Efficiency is unknown"));
+    EXPECT_THAT(summary[2]["sentences"].dump(), HasSubstr("summed over the threads"));
+    EXPECT_LT(summary[5]["rows"][0]["of run"], 75);
 }
 
 INSTANTIATE_TEST_SUITE_P(, Report, testing::Values("mpich"));
+
+class Filters : public Job {
+protected:
+    void record(const std::string& fault, const std::string& options = "") const {
+        build("faults.c");
+        ok(tapped("./faults " + fault, "-q " + options));
+    }
+};
+
+TEST_P(Filters, ChooseGroupAndOrderATablesRows) {
+    record("tiny,exchange");
+    const Rows all = table("timing.calls");
+    EXPECT_EQ(table("timing.calls --ranks 1"), all.where("rank", "1"));
+    EXPECT_EQ(table("timing.calls --function 'mpi_wait*'"), all.where("function", "MPI_Waitall"));
+    EXPECT_EQ(table("timing.calls --site faults.c"), all);
+    const std::string tiny = site("faults.c", "tiny");
+    EXPECT_EQ(table("timing.calls --ranks 0 --site " + tiny),
+              all.where("rank", "0").where("site", tiny));
+
+    const Rows top = table("timing.calls --group-by function --sort calls,function --top 3");
+    EXPECT_THAT(top.column("function"), ElementsAre("MPI_Irecv", "MPI_Send", "MPI_Barrier"));
+    EXPECT_THAT(top.column("calls"), ElementsAre("160000", "160000", "40"));
+    EXPECT_THAT(top.column("kind"), ElementsAre("receive", "send", "collective"));
+    const Rows by_rank = table("timing.calls --group-by rank");
+    EXPECT_THAT(by_rank.column("kind"), ElementsAre("(several)", "(several)"));
+    EXPECT_EQ(by_rank.sum("calls"), all.sum("calls"));
+    EXPECT_EQ(ok("mpitap report out --group-by rank").out,
+              ok("mpitap report out --group-by rank --table timing.calls").out);
+}
+
+TEST_P(Filters, WorkOnATableThatIsReadInParts) {
+    record("queue,tiny,exchange", "--trace");
+    const Rows pairs = table("matching.messages --group-by sender,receiver");
+    EXPECT_THAT(pairs.column("rows"), ElementsAre("84010", "80010"));
+    EXPECT_EQ(pairs.sum("bytes"), table("transport.peers").sum("bytes"));
+    EXPECT_THAT(table("matching.messages --sort bytes --top 21").column("bytes"),
+                testing::Contains("396").Times(20));
+    const auto last = nlohmann::json::parse(
+        ok("mpitap report out --table matching.messages --format json --site " +
+           table("timing.calls").where("kind", "exchange").front().at("site"))
+            .out);
+    EXPECT_EQ(last.size(), 20);
+}
+
+TEST_P(Filters, NarrowTheSummaryAndKeepItsShares) {
+    record("imbalance,exchange");
+    const auto sections = [&](const std::string& options) {
+        return nlohmann::json::parse(
+            ok("mpitap report out --format json " + options).out)["summary"];
+    };
+    const auto whole = sections(""), calls = sections("--function MPI_Sendrecv_replace");
+    EXPECT_EQ(calls[2]["title"], whole[2]["title"]);
+    ASSERT_EQ(calls[3]["rows"].size(), 1);
+    EXPECT_THAT(whole[3]["rows"], testing::Contains(calls[3]["rows"][0]));
+    EXPECT_THAT(calls[1]["sentences"].dump(), Not(HasSubstr("Load imbalance")));
+
+    const auto rank = sections("--ranks 0");
+    EXPECT_EQ(rank[1], whole[1]);
+    EXPECT_THAT(rank[2]["title"], HasSubstr("over 1 of 2 ranks"));
+    EXPECT_THAT(rank[5]["rows"], ElementsAre(whole[5]["rows"][0]));
+
+    const auto most_sent = sections("--sort sent --top 1");
+    for (const std::size_t section : {3U, 4U}) {
+        ASSERT_EQ(most_sent[section]["rows"].size(), 1);
+        EXPECT_EQ(most_sent[section]["rows"][0]["sent"], 20 * 396);
+    }
+}
+
+TEST_P(Filters, MistakesAreNamed) {
+    record("exchange");
+    const std::vector<std::tuple<std::string, int, std::string>> mistakes{
+        {"--table timing.calls --sort secnds", 2, "did you mean 'seconds'?"},
+        {"--group-by colour", 2, "--group-by: timing.calls has no column 'colour' (it has: rank,"},
+        {"--table transport.peers --function MPI_Send", 2, "transport.peers has no such column"},
+        {"--ranks x", 2, "--ranks: "},
+        {"--sort colour", 2, "calls, longest"},
+        {"--list --top 3", 2, "use --table"},
+        {"--ranks 7", 1, "no row of run.ranks matches --ranks 7"},
+        {"--function MPI_Comm_rnk", 1, "did you mean 'MPI_Comm_rank'?"},
+        {"--table timing.calls --site 'other.c:*'", 1, "matches --site other.c:*"}};
+    for (const auto& [arguments, status, message] : mistakes) {
+        const Outcome outcome = run("mpitap report out " + arguments);
+        EXPECT_EQ(outcome.status, status) << arguments;
+        EXPECT_EQ(outcome.out, "") << arguments;
+        EXPECT_THAT(outcome.err, HasSubstr(message));
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Filters, testing::Values("mpich"));
 
 class Released : public Shell {};
 

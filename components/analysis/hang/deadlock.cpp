@@ -31,6 +31,7 @@ Deadlock::Deadlock(const Snapshot& ranks, double patience, Proof proof)
     // Whoever has a way out is one for those that wait on it.
     for (std::size_t before = 0; before != stuck_.size();) {
         before = stuck_.size();
+        digests_.clear();
         const std::vector order(stuck_.begin(), stuck_.end());
         const auto release = [&](std::int64_t rank) {
             if (stuck_.contains(rank) && !is_stuck(rank))
@@ -70,27 +71,62 @@ bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread, const Operation
     const auto blocked = [&](std::int64_t peer) {
         return cannot_help(rank, thread, peer, operation.matched && proof_ == Proof::certain);
     };
-    return !peers.empty() &&
-           (operation.needs_all ? std::any_of(peers.begin(), peers.end(), blocked)
-                                : std::all_of(peers.begin(), peers.end(), blocked));
+    if (peers.size() <= 1)
+        return !peers.empty() && blocked(*peers.begin());
+    if (ranks_.at(rank).last_seen_at - thread.entered_at < patience_)
+        return false;
+    const auto& [unable, likeliest] = digest_of(peers);
+    return operation.needs_all ? std::any_of(unable.begin(), unable.end(), blocked)
+                               : unable.size() == peers.size() &&
+                                     std::all_of(likeliest.begin(), likeliest.end(), blocked);
+}
+
+std::optional<Deadlock::Standstill> Deadlock::standstill_of(std::int64_t rank) const {
+    constexpr double ever = std::numeric_limits<double>::infinity();
+    const auto found = ranks_.find(rank);
+    if (found == ranks_.end())
+        return std::nullopt;
+    const Rank& other = found->second;
+    if (other.finished())
+        return Standstill{other.last_seen_at, ever, other.sends_unattended};
+    if (!stuck_.contains(rank))
+        return std::nullopt;
+    Standstill still{-ever, other.last_seen_at, other.sends_unattended};
+    for (const Thread& thread : other.threads)
+        still.from = std::max(still.from, thread.entered_at);
+    return still;
+}
+
+const Deadlock::Digest& Deadlock::digest_of(const Ranks& peers) const {
+    const auto [entry, is_new] = digests_.try_emplace(&peers);
+    Digest& digest = entry->second;
+    if (!is_new)
+        return digest;
+    // For either patience: who stood still from latest, until earliest, and for least.
+    std::map<std::pair<bool, int>, std::pair<double, std::int64_t>> extremes;
+    for (const std::int64_t peer : peers)
+        if (const auto still = standstill_of(peer)) {
+            digest.unable.push_back(peer);
+            int which = 0;
+            for (const double measure : {-still->from, still->until, still->until - still->from}) {
+                auto& least =
+                    extremes.try_emplace({still->sends_unattended, which++}, measure, peer)
+                        .first->second;
+                least = std::min(least, {measure, peer});
+            }
+        }
+    for (const auto& [which, least] : extremes)
+        digest.likeliest.push_back(least.second);
+    return digest;
 }
 
 bool Deadlock::cannot_help(std::int64_t rank, const Thread& thread, std::int64_t peer,
                            bool long_transfer) const {
-    const auto found = ranks_.find(peer);
-    if (found == ranks_.end() || (!found->second.finished() && !stuck_.contains(peer)))
-        return false;
-    const Rank& other = found->second;
-    double from = thread.entered_at, until = ranks_.at(rank).last_seen_at;
-    if (other.finished()) {
-        from = std::max(from, other.last_seen_at);
-    } else {
-        until = std::min(until, other.last_seen_at);
-        for (const Thread& theirs : other.threads)
-            from = std::max(from, theirs.entered_at);
-    }
-    return until - from >=
-           patience_ * (long_transfer || other.sends_unattended ? for_long_transfer : 1);
+    const auto still = standstill_of(peer);
+    return still &&
+           std::min(ranks_.at(rank).last_seen_at, still->until) -
+                   std::max(thread.entered_at, still->from) >=
+               patience_ * (long_transfer || still->sends_unattended ? for_long_transfer : 1);
 }
 
 std::vector<std::int64_t> Deadlock::chain() const {

@@ -25,6 +25,21 @@ public:
     std::vector<std::int64_t> chain() const;
 
 private:
+    /// When a rank is known to have been unable to act.
+    struct Standstill {
+        double from, until;
+        bool sends_unattended;
+    };
+    /// What a set of peers comes to, so that the thousands that may wait on one set need not each
+    /// go through it.
+    struct Digest {
+        std::vector<std::int64_t> unable{};
+        /// If none of these can help, none in the set can.
+        std::vector<std::int64_t> likeliest{};
+    };
+
+    std::optional<Standstill> standstill_of(std::int64_t rank) const;
+    const Digest& digest_of(const Ranks& peers) const;
     bool is_stuck(std::int64_t rank) const;
     bool is_stuck(std::int64_t rank, const Thread& thread) const;
     bool is_stuck(std::int64_t rank, const Thread& thread, const Operation& operation) const;
@@ -35,6 +50,7 @@ private:
     double patience_;
     Proof proof_;
     Ranks stuck_;
+    mutable std::map<const Ranks*, Digest> digests_; ///< As of the current round.
 };
 
 } // namespace mpitap::hang

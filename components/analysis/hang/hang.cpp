@@ -35,8 +35,14 @@ constexpr std::array parameters{Parameter{
     .help = "How long ranks must have waited for each other to be called deadlocked. Raise it "
             "where a small message can take longer than this to arrive."}};
 
-std::string describe(const Operation& operation) {
-    const std::string peers = operation.from_anyone ? "any rank" : wording::ranks(*operation.peers);
+/// Sets of peers in words. Thousands of ranks may wait on the same large set.
+using PeerNames = std::map<const Ranks*, std::string>;
+
+std::string describe(const Operation& operation, PeerNames& names) {
+    std::string& name = names[operation.peers.get()];
+    if (name.empty())
+        name = wording::ranks(*operation.peers);
+    const std::string peers = operation.from_anyone ? "any rank" : name;
     const std::string on =
         known(operation.communicator) ? fmt::format(" on {}", text(operation.communicator)) : "";
     std::string origin = operation.site.empty() ? ""
@@ -57,12 +63,12 @@ std::string describe(const Operation& operation) {
     return origin.empty() ? what : fmt::format("{} ({})", origin, what);
 }
 
-std::string detail(const Thread& thread) {
+std::string detail(const Thread& thread, PeerNames& names) {
     constexpr std::size_t most_listed = 3;
     const auto held = holding(thread);
     std::vector<std::string> parts;
     for (std::size_t i = 0; i < std::min(held.size(), most_listed); ++i)
-        parts.push_back(describe(*held[i]));
+        parts.push_back(describe(*held[i], names));
     if (held.size() > most_listed)
         parts.push_back(fmt::format("{} more", held.size() - most_listed));
     if (held.size() > 1 && !held.front()->surely_pending)
@@ -70,14 +76,21 @@ std::string detail(const Thread& thread) {
     return fmt::format("{}", fmt::join(parts, "; "));
 }
 
-Value waits_for(Run& run, const Thread& thread) {
-    Ranks all;
+/// `lists` has the answers so far, by the sets of peers that they are of.
+Value waits_for(Run& run, const Thread& thread, std::map<std::set<const Ranks*>, Value>& lists) {
+    std::set<const Ranks*> sets;
     for (const Operation* operation : holding(thread)) {
         if (operation->from_anyone)
             return std::string_view("any");
-        all.insert(operation->peers->begin(), operation->peers->end());
+        sets.insert(operation->peers.get());
     }
-    return all.empty() ? Value() : run.keep(fmt::format("{}", fmt::join(all, " ")));
+    const auto [list, is_new] = lists.try_emplace(sets);
+    if (Ranks all; is_new) {
+        for (const Ranks* peers : sets)
+            all.insert(peers->begin(), peers->end());
+        list->second = all.empty() ? Value() : run.keep(fmt::format("{}", fmt::join(all, " ")));
+    }
+    return list->second;
 }
 
 std::string place(const Thread& thread) {
@@ -136,13 +149,14 @@ std::string describe_group(const std::string& activity, const Group& group) {
 std::vector<std::string> describe_ranks(const Snapshot& ranks) {
     constexpr std::size_t most_groups = 8;
     std::map<std::string, Group> groups;
+    PeerNames names;
     for (const auto& [number, rank] : ranks)
         for (const Thread& thread : rank.finished() ? std::vector<Thread>{} : rank.threads) {
             Group& group = groups[activity(rank, thread)];
             if (group.ranks.empty())
-                group.first_detail = detail(thread);
+                group.first_detail = detail(thread, names);
             else if (!group.details_differ)
-                group.details_differ = group.first_detail != detail(thread);
+                group.details_differ = group.first_detail != detail(thread, names);
             group.ranks.insert(number);
             group.shortest = std::min(group.shortest, rank.last_seen_at - thread.entered_at);
             group.longest = std::max(group.longest, rank.last_seen_at - thread.entered_at);
@@ -179,18 +193,22 @@ public:
             return;
         const Snapshot ranks = take_snapshot(run);
         const Deadlock deadlock(ranks, patience_, Deadlock::Proof::certain);
+        PeerNames names;
+        std::map<std::set<const Ranks*>, Value> lists;
         for (const auto& [number, rank] : ranks)
             for (const Thread& thread : rank.threads)
                 if (thread.mode != Mode::outside && !rank.finished())
                     sheet.rows.push_back({number, thread.function, thread.site,
-                                          waits_for(run, thread), deadlock.stuck().contains(number),
+                                          waits_for(run, thread, lists),
+                                          deadlock.stuck().contains(number),
                                           thread.mode == Mode::polling
                                               ? Value()
                                               : Value(rank.last_seen_at - thread.entered_at),
-                                          thread.number, run.keep(detail(thread))});
+                                          thread.number, run.keep(detail(thread, names))});
     }
 
-    std::vector<Section> summarize(Run& run) override {
+    std::vector<Section> summarize(Run& shown) override {
+        Run& run = shown.whole();
         if (all_finished(run))
             return {};
         const Snapshot ranks = take_snapshot(run);

@@ -56,10 +56,6 @@ constexpr Table depth_table{.name = "matching.depth",
 
 constexpr std::array tables{&messages_table, &unreceived_table, &depth_table};
 
-std::string_view word_for(Doubt reason) {
-    return nth_word(words_of(reason), static_cast<std::size_t>(reason));
-}
-
 Value seconds(std::int64_t nanoseconds) {
     return static_cast<double>(nanoseconds) / 1e9;
 }
@@ -80,7 +76,7 @@ public:
         if (matched_)
             row.push_back(pair.received ? seconds(pair.received.ended) : Value());
         row.insert(row.end(), {pair.doubt == Doubt::none,
-                               pair.doubt != Doubt::none ? Value(word_for(pair.doubt)) : Value(),
+                               pair.doubt != Doubt::none ? Value(word_of(pair.doubt)) : Value(),
                                trace_.communicator_name(pair.communicator),
                                trace_.places()[pair.sent.place].site});
         if (matched_)
@@ -96,6 +92,7 @@ private:
 
 struct Tally final : trace::Listener {
     void on_event(const trace::Event& event, const trace::Step& /*call*/) override {
+        ++events;
         sends += event.type == trace::Event::Type::send ? 1 : 0;
         receives += event.type == trace::Event::Type::receive ||
                             (event.type == trace::Event::Type::end && event.peer >= 0)
@@ -116,8 +113,8 @@ struct Tally final : trace::Listener {
         paired_receives += pair.sent && pair.received ? 1 : 0;
     }
 
-    std::size_t sends = 0, matched = 0, unreceived = 0, receives = 0, paired_receives = 0,
-                early = 0;
+    std::size_t events = 0, sends = 0, matched = 0, unreceived = 0, receives = 0,
+                paired_receives = 0, early = 0;
     std::array<std::size_t, 4> doubted{};
     Pair first_unreceived;
 };
@@ -153,16 +150,15 @@ void describe_clocks(Run& run, std::vector<std::string>& sentences) {
             wording::ranks(unchecked)));
 }
 
-void describe_messages(trace::Trace& trace, std::vector<std::string>& sentences) {
-    Tally tally;
-    trace.match(tally);
+void describe_messages(const trace::Trace& trace, const Tally& tally,
+                       std::vector<std::string>& sentences) {
     if (tally.sends > 0)
         sentences.push_back(fmt::format("Matched {} of {}.", tally.matched,
                                         wording::count(tally.sends, "message")));
     for (const Doubt reason : {Doubt::overtaking, Doubt::threads, Doubt::loss})
         if (const std::size_t count = tally.doubted[static_cast<std::size_t>(reason)])
             sentences.push_back(fmt::format("{} may be wrong: {}.", wording::count(count, "pair"),
-                                            word_for(reason)));
+                                            word_of(reason)));
     if (const Pair& first = tally.first_unreceived; tally.unreceived > 0)
         sentences.push_back(fmt::format(
             "Never received: {}, the first from rank {} at {} to rank {} with tag {}.",
@@ -190,7 +186,11 @@ void describe_messages(trace::Trace& trace, std::vector<std::string>& sentences)
 
 class Matching final : public Analysis {
 public:
-    bool applies_to(Run& run) override { return run.trace() != nullptr; }
+    bool applies_to(Run& run) override {
+        if (run.trace() != nullptr)
+            run.trace()->accompany(tally_);
+        return run.trace() != nullptr;
+    }
 
     void derive(Run& run, Sheet& sheet) override {
         trace::Trace& trace = *run.trace();
@@ -204,12 +204,18 @@ public:
         }
     }
 
-    std::vector<Section> summarize(Run& run) override {
+    std::vector<Section> summarize(Run& shown) override {
+        Run& run = shown.whole();
+        if (trace::Listener nobody; tally_.events == 0)
+            run.trace()->match(nobody);
         Section section{"Event log", {describe_log(run)}};
         describe_clocks(run, section.sentences);
-        describe_messages(*run.trace(), section.sentences);
+        describe_messages(*run.trace(), tally_, section.sentences);
         return {section};
     }
+
+private:
+    Tally tally_; ///< Of the first pass over the log, whichever analysis makes it.
 };
 
 } // namespace

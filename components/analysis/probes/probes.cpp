@@ -1,4 +1,5 @@
 // Adds the time of regions that have not ended, and lists the probes' figures.
+#include <mpitap/coverage.hpp>
 #include <mpitap/pattern.hpp>
 #include <mpitap/wording.hpp>
 
@@ -13,19 +14,6 @@ using namespace mpitap;
 
 constexpr std::size_t most_rows = 8;
 
-/// By rank and thread: its MPI time, with a call that has not returned.
-std::map<std::pair<std::int64_t, Value>, double>
-mpi_seconds(Run& run, const std::map<std::int64_t, double>& last_seen) {
-    std::map<std::pair<std::int64_t, Value>, double> seconds;
-    for (const Record& thread : run.records("run.threads"))
-        seconds[{thread.rank(), thread["thread"]}] =
-            number(thread["seconds"]) +
-            (text(thread["waiting"]) != "outside"
-                 ? last_seen.at(thread.rank()) - number(thread["entered_at"])
-                 : 0);
-    return seconds;
-}
-
 void add_open_regions(Run& run, Sheet& regions) {
     const auto frames = run.records("probes.open");
     if (frames.empty())
@@ -33,7 +21,7 @@ void add_open_regions(Run& run, Sheet& regions) {
     std::map<std::int64_t, double> last_seen;
     for (const Record& rank : run.records("run.ranks"))
         last_seen[rank.rank()] = number(rank["last_seen_at"]);
-    auto in_mpi = mpi_seconds(run, last_seen);
+    auto in_mpi = coverage::thread_seconds(run);
     std::map<Sheet::Row, Sheet::Row*> by_key;
     for (auto& row : regions.rows)
         by_key[{row[0], row[regions.at("group")], row[regions.at("name")]}] = &row;
@@ -56,19 +44,13 @@ void add_open_regions(Run& run, Sheet& regions) {
 }
 
 /// Over all ranks, the largest in the first of `columns` first.
-Section section_of(Run& run, std::string title, std::string_view table,
+Section section_of(Run& run, const std::string& title, std::string_view table,
                    const std::vector<std::string>& keys,
                    const std::vector<std::string_view>& columns) {
     Sheet all = run.group(*run.table(table), keys);
     const std::size_t first = all.at(columns.front());
     std::erase_if(all.rows, [&](const auto& row) { return number(row[first]) == 0; });
-    std::stable_sort(all.rows.begin(), all.rows.end(),
-                     [&](const auto& a, const auto& b) { return b[first] < a[first]; });
-    if (all.rows.size() > most_rows)
-        title += fmt::format(" (top {} of {})", most_rows, all.rows.size());
-    all.rows.resize(std::min(all.rows.size(), most_rows));
-
-    Section section{title};
+    Section section{title + wording::keep_largest(all, columns.front(), most_rows)};
     section.sheet.fields.push_back({"probe"});
     for (const auto column : columns)
         section.sheet.fields.push_back(all.fields[all.at(column)]);
@@ -107,6 +89,8 @@ std::vector<std::string> unmatched_patterns(Run& run) {
 
 class Probes final : public Analysis {
 public:
+    bool reads(Run::Origin origin) const override { return origin != Run::Origin::difference; }
+
     bool applies_to(Run& run) override { return run.table("probes.declared") != nullptr; }
 
     void amend(Run& run, Sheet& sheet) override {
@@ -115,15 +99,16 @@ public:
     }
 
     std::vector<Section> summarize(Run& run) override {
+        const std::string over = coverage::over(run, "probes.declared");
         std::vector<Section> sections{
-            section_of(run, "Regions, over all ranks", "probes.regions", {"group", "name"},
+            section_of(run, "Regions, " + over, "probes.regions", {"group", "name"},
                        {"seconds", "exclusive_seconds", "mpi_seconds", "calls"}),
-            section_of(run, "Counters and events, over all ranks", "probes.counters",
+            section_of(run, "Counters and events, " + over, "probes.counters",
                        {"group", "name", "unit"}, {"value", "unit"}),
             section_of(run, "Levels, on the highest rank", "probes.levels",
                        {"group", "name", "unit"}, {"peak", "unit"})};
         std::erase_if(sections, [](const Section& section) { return section.sheet.rows.empty(); });
-        if (auto sentences = unmatched_patterns(run); !sentences.empty())
+        if (auto sentences = unmatched_patterns(run.whole()); !sentences.empty())
             sections.push_back({"Probes", std::move(sentences)});
         return sections;
     }

@@ -61,10 +61,8 @@ Change deepest(std::vector<Change> changes) {
 std::map<std::int64_t, Change> left_waiting(Run& run) {
     constexpr double settled_seconds = 0.5;
     std::map<std::int64_t, double> last_seen;
-    const auto timed = coverage::fully_timed(run);
     for (const Record& rank : run.records("run.ranks"))
-        if (timed.contains(rank.rank()))
-            last_seen[rank.rank()] = number(rank["last_seen_at"]);
+        last_seen[rank.rank()] = number(rank["last_seen_at"]);
 
     std::map<std::int64_t, Change> waiting;
     for (const Record& thread : run.records("run.threads"))
@@ -76,6 +74,8 @@ std::map<std::int64_t, Change> left_waiting(Run& run) {
                                       thread["site"]};
     if (waiting.empty() || !coverage::tables_are_whole(run))
         return {};
+    const auto timed = coverage::fully_timed(run);
+    std::erase_if(waiting, [&](const auto& rank) { return !timed.contains(rank.first); });
     for (const Record& pair : run.records("transport.peers"))
         if (const auto receiver = waiting.find(integer(pair["peer"])); receiver != waiting.end())
             receiver->second.count += integer(pair["messages"]);
@@ -91,7 +91,7 @@ std::map<std::int64_t, Change> left_waiting(Run& run) {
 }
 
 std::string describe(const std::vector<Record>& depths, std::string_view queue,
-                     std::string_view title) {
+                     const std::string& title) {
     const Record* most = nullptr;
     for (const Record& depth : depths)
         if (text(depth["queue"]) == queue && (most == nullptr || (*most)["peak"] < depth["peak"]))
@@ -99,16 +99,18 @@ std::string describe(const std::vector<Record>& depths, std::string_view queue,
     if (most == nullptr || !known((*most)["peak"]))
         return fmt::format("{}: this MPI gives no figure.", title);
     const Record& row = *most;
-    if (integer(row["peak"]) == 0)
+    if (number(row["peak"]) == 0)
         return fmt::format("{}: none ({}).", title, text(row["basis"]));
     return fmt::format(
-        "{}: up to {} on rank {}{} ({}).", title, integer(row["peak"]), row.rank(),
+        "{}: up to {:.0f} on rank {}{} ({}).", title, std::ceil(number(row["peak"])), row.rank(),
         known(row["peak_site"]) ? " at " + wording::brief_site(text(row["peak_site"])) : "",
         text(row["basis"]));
 }
 
 class Queues final : public Analysis {
 public:
+    bool reads(Run::Origin origin) const override { return origin != Run::Origin::difference; }
+
     void amend(Run& run, Sheet& sheet) override {
         if (sheet.name != "queues.depth")
             return;
@@ -136,9 +138,10 @@ public:
         const auto depths = run.records("queues.depth");
         if (depths.empty() || !known(run.records("run.ranks").front()["mpi"]))
             return {};
+        const std::string over = coverage::unless_all(run, "queues.depth");
         return {{"Communication",
-                 {describe(depths, "unexpected", "Unexpected messages"),
-                  describe(depths, "posted", "Posted receives")}}};
+                 {describe(depths, "unexpected", "Unexpected messages" + over),
+                  describe(depths, "posted", "Posted receives" + over)}}};
     }
 };
 

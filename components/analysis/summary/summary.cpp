@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <unordered_map>
 
 namespace {
 
@@ -14,122 +15,139 @@ using Type = Field::Type;
 const Field time_field{"time", Type::real, Rule::sum, "seconds"};
 const Field share_field{"of MPI", Type::real, Rule::sum, "percent"};
 const Field calls_field{"calls", Type::integer, Rule::sum};
+const std::array further_fields{Field{"longest", Type::real, Rule::max, "seconds"},
+                                Field{"sent", Type::integer, Rule::sum, "bytes"},
+                                Field{"received", Type::integer, Rule::sum, "bytes"}};
 
 Value share(double part, double whole) {
     return whole > 0 ? Value(std::min(100.0, 100 * part / whole)) : Value();
 }
 
-double total(const Sheet& sheet, std::string_view column) {
-    double sum = 0;
-    for (const std::size_t index = sheet.at(column); const auto& row : sheet.rows)
-        sum += number(row[index]);
-    return sum;
+Value whole_number(double figure) {
+    return std::int64_t{std::llround(figure)};
 }
 
-/// Keeps the `count` rows with the most in `column`, and says so in a title if any were cut.
-std::string keep_largest(Sheet& sheet, std::string_view column, std::size_t count) {
-    const std::size_t index = sheet.at(column), all = sheet.rows.size();
-    std::stable_sort(sheet.rows.begin(), sheet.rows.end(),
-                     [&](const auto& a, const auto& b) { return b[index] < a[index]; });
-    sheet.rows.resize(std::min(all, count));
-    return all > count ? fmt::format(" (top {} of {})", count, all) : "";
-}
+/// Some rows of timing.calls together.
+struct Total {
+    void add(const Total& part) {
+        if (part.busiest_seconds > busiest_seconds) {
+            busiest_seconds = part.busiest_seconds;
+            busiest_rank = part.busiest_rank;
+        }
+        seconds += part.seconds;
+        calls += part.calls;
+        sent += part.sent;
+        received += part.received;
+        longest = std::max(longest, part.longest);
+    }
+
+    /// For further_fields.
+    std::array<Value, 3> further() const {
+        return {longest, whole_number(sent), whole_number(received)};
+    }
+
+    double seconds = 0, calls = 0, sent = 0, received = 0;
+    Value longest{};
+    std::int64_t busiest_rank = 0;
+    double busiest_seconds = -1;
+};
 
 class Profile {
 public:
-    Profile(Run& run, const Sheet& all_calls, std::size_t rows)
-        : run_(run), ranks_(*run.table("run.ranks")),
-          rows_(rows), calls_{.fields = all_calls.fields}, setup_{.fields = all_calls.fields} {
-        for (const std::size_t kind = all_calls.at("kind"); const auto& row : all_calls.rows)
-            (text(row[kind]) == "setup" ? setup_ : calls_).rows.push_back(row);
-        mpi_seconds_ = total(calls_, "seconds");
-        const auto threads = coverage::callers(run);
-        for (const Record& rank : run.records("run.ranks")) {
-            const double callers = threads.at(rank.rank());
-            threaded_ |= callers > 1;
-            recorded_seconds_ += recorded_[rank.rank()] =
-                callers * (number(rank["seconds"]) - number(rank["paused_seconds"]));
-        }
+    Profile(Run& run, const Parameters& settings)
+        : run_(run), times_(coverage::times(run.whole())),
+          rows_(static_cast<std::size_t>(settings.integer("rows"))),
+          order_(settings.string("sort") == "seconds" ? "time" : settings.string("sort")) {
+        const auto shown = coverage::ranks_with(run, "timing.calls");
+        std::erase_if(times_, [&](const auto& rank) { return !shown.contains(rank.first); });
+        for (const auto& [rank, time] : times_)
+            mpi_seconds_ += time.in_mpi;
+        add_up(*run.table("timing.calls"));
     }
 
-    std::vector<std::string> overview() const {
-        const double paused = total(ranks_, "paused_seconds");
-        const double elapsed = recorded_seconds_;
-        const auto ranks = static_cast<double>(ranks_.rows.size());
-        std::vector<std::string> sentences;
+    bool has_calls() const { return !by_site_.empty(); }
+
+    Section overview() const {
+        const auto ranks = static_cast<double>(times_.size());
+        double elapsed = 0, paused = 0, listed = 0;
+        bool threaded = false;
+        for (const Record& rank : run_.records("run.ranks"))
+            if (const auto time = times_.find(rank.rank()); time != times_.end()) {
+                elapsed += time->second.recorded;
+                paused += number(rank["paused_seconds"]);
+                threaded |= time->second.callers > 1;
+            }
+        for (const auto& [rank, total] : by_rank_)
+            listed += total.seconds;
+
+        Section section{paused > 0 ? "Recording was paused throughout." : "Nothing was timed."};
         if (elapsed > 1e-6)
-            sentences.push_back(fmt::format(
-                "MPI took {} of the time: {} of {} for the mean rank{}.",
+            section.title = fmt::format(
+                "MPI took {} of the time: {} of {} for the mean rank{}{}.",
                 wording::percent(number(share(mpi_seconds_, elapsed))),
                 wording::seconds(mpi_seconds_ / ranks), wording::seconds(elapsed / ranks),
-                paused > 0 ? ", leaving out " + wording::seconds(paused / ranks) + " paused" : ""));
-        else if (paused > 0)
-            sentences.emplace_back("Recording was paused throughout.");
-        if (threaded_)
+                coverage::unless_all(run_, "timing.calls"),
+                paused > 0 ? ", leaving out " + wording::seconds(paused / ranks) + " paused" : "");
+        auto& sentences = section.sentences;
+        if (threaded)
             sentences.emplace_back("Times are summed over the threads that called MPI.");
+        if (listed > 1.01 * mpi_seconds_)
+            sentences.emplace_back(
+                "Below, a call from a callback is also part of the call around it.");
+        else if (listed < 0.9999 * mpi_seconds_)
+            sentences.push_back(fmt::format("The calls below took {} of that.",
+                                            wording::percent(100 * listed / mpi_seconds_)));
         std::set<std::string_view> skipped;
-        for (const Record& setting : run_.records("run.parameters"))
-            if (text(setting["name"]) == "module_timing_skip" && !text(setting["value"]).empty())
-                skipped.insert(text(setting["value"]));
+        for (const auto& [rank, kinds] : coverage::untimed_kinds(run_))
+            skipped.insert(kinds);
         if (!skipped.empty())
             sentences.push_back(fmt::format("Not timed: {}.", fmt::join(skipped, "; ")));
         std::vector<std::string> apart;
-        const Sheet setup = run_.group(setup_, {"function"});
-        for (const auto& row : setup.rows)
-            apart.push_back(fmt::format(
-                "{} {}", text(row[0]), wording::seconds(number(row[setup.at("seconds")]) / ranks)));
+        apart.reserve(setup_.size());
+        for (const auto& [function, seconds] : setup_)
+            apart.push_back(fmt::format("{} {}", function, wording::seconds(seconds / ranks)));
         if (!apart.empty())
-            sentences.push_back(
-                fmt::format("Apart from that: {}.", fmt::join(apart.rbegin(), apart.rend(), ", ")));
-        return sentences;
+            sentences.push_back(fmt::format("Apart from that: {}.", fmt::join(apart, ", ")));
+        return section;
     }
 
     Section by_function() const {
-        Sheet from = run_.group(calls_, {"function"});
-        Section section{"By function, over all ranks" + keep_largest(from, "seconds", rows_)};
-        section.sheet.fields = {{"function"},
-                                time_field,
-                                share_field,
-                                calls_field,
-                                {"longest", Type::real, Rule::max, "seconds"},
-                                {"sent", Type::integer, Rule::sum, "bytes"},
-                                {"received", Type::integer, Rule::sum, "bytes"}};
-        for (const auto& row : from.rows) {
-            const Value& seconds = row[from.at("seconds")];
-            section.sheet.rows.push_back({row[0], seconds, share(number(seconds), mpi_seconds_),
-                                          row[from.at("calls")], row[from.at("max_seconds")],
-                                          row[from.at("bytes_sent")],
-                                          row[from.at("bytes_received")]});
+        std::map<std::string_view, Total> functions;
+        for (const auto& [place, total] : by_site_)
+            functions[place.first].add(total);
+        Section section{"By function, " + coverage::over(run_, "timing.calls")};
+        Sheet& sheet = section.sheet;
+        sheet.fields = {{"function"}, time_field, share_field, calls_field};
+        sheet.fields.insert(sheet.fields.end(), further_fields.begin(), further_fields.end());
+        for (const auto& [function, total] : functions) {
+            const auto [longest, sent, received] = total.further();
+            sheet.rows.push_back({function, total.seconds, share(total.seconds, mpi_seconds_),
+                                  whole_number(total.calls), longest, sent, received});
         }
+        section.title += wording::keep_largest(sheet, order_, rows_);
         return section;
     }
 
     Section by_site() const {
-        Sheet from = run_.group(calls_, {"function", "site"});
-        Section section{"By call site" + keep_largest(from, "seconds", rows_)};
-        section.sheet.fields = {{"function"}, {"site"},    time_field,
-                                share_field,  calls_field, {"most on"}};
-        bool has_callers = false;
-        for (const auto& row : from.rows) {
-            const Value& seconds = row[from.at("seconds")];
-            const auto [site, caller] = describe(text(row[1]));
-            section.sheet.rows.push_back({row[0], site, seconds,
-                                          share(number(seconds), mpi_seconds_),
-                                          row[from.at("calls")], busiest_rank(row), caller});
-            has_callers |= known(caller);
+        Section section{"By call site"};
+        Sheet& sheet = section.sheet;
+        sheet.fields = {{"function"}, {"site"}, time_field, share_field, calls_field};
+        const auto further = add_field_for_order(sheet);
+        sheet.fields.push_back({"most on"});
+        for (const auto& [place, total] : by_site_) {
+            auto& row = sheet.rows.emplace_back(Sheet::Row{place.first, place.second, total.seconds,
+                                                           share(total.seconds, mpi_seconds_),
+                                                           whole_number(total.calls)});
+            if (further)
+                row.push_back(total.further().at(*further));
+            row.emplace_back(run_.keep(wording::ranks({total.busiest_rank})));
         }
-        if (has_callers)
-            section.sheet.fields.push_back({"in"});
-        for (auto& row : section.sheet.rows)
-            row.resize(section.sheet.fields.size());
+        section.title += wording::keep_largest(sheet, order_, rows_);
+        name_callers(sheet);
         return section;
     }
 
     Section by_rank() const {
-        const Sheet from = run_.group(calls_, {"rank"});
-        std::map<Value, const Sheet::Row*> of_rank;
-        for (const auto& row : from.rows)
-            of_rank[row[0]] = &row;
         Section section{"By rank"};
         Sheet& sheet = section.sheet;
         sheet.fields = {{"rank", Type::integer},
@@ -137,105 +155,139 @@ public:
                         time_field,
                         {"of run", Type::real, Rule::sum, "percent"},
                         calls_field};
-        for (const auto& rank : ranks_.rows) {
-            const Sheet::Row* row = of_rank[rank[0]];
-            const double seconds = row != nullptr ? number((*row)[from.at("seconds")]) : 0;
-            const double elapsed = recorded_.at(integer(rank[0]));
-            sheet.rows.push_back({rank[0], rank[ranks_.at("host")], seconds,
-                                  share(seconds, elapsed),
-                                  row != nullptr ? (*row)[from.at("calls")] : std::int64_t{0}});
+        const auto further = add_field_for_order(sheet);
+        const auto ranks = run_.records("run.ranks");
+        const std::size_t each_end = (rows_ + 2) / 3;
+        for (const Record& rank : ranks) {
+            const auto time = times_.find(rank.rank());
+            if (time == times_.end() && ranks.size() > 2 * each_end)
+                continue;
+            auto& row = sheet.rows.emplace_back(Sheet::Row{rank["rank"], rank["host"]});
+            if (time != times_.end()) {
+                const auto found = by_rank_.find(rank.rank());
+                const Total total = found != by_rank_.end() ? found->second : Total{};
+                const double seconds = std::min(total.seconds, time->second.in_mpi);
+                row.insert(row.end(), {seconds, share(seconds, time->second.recorded),
+                                       whole_number(total.calls)});
+                if (further)
+                    row.push_back(total.further().at(*further));
+            }
+            row.resize(sheet.fields.size());
         }
+        if (order_ != "time" || sheet.rows.size() > 2 * each_end)
+            wording::keep_largest(sheet, order_, sheet.rows.size());
         // The rank that spends least in MPI is the one that the others wait for.
-        if (const auto each_end = static_cast<std::ptrdiff_t>((rows_ + 2) / 3);
-            std::ssize(sheet.rows) > 2 * each_end) {
+        if (const auto end = static_cast<std::ptrdiff_t>(each_end);
+            std::ssize(sheet.rows) > 2 * end) {
             section.title += fmt::format(" (the most and the least of {})", sheet.rows.size());
-            keep_largest(sheet, "time", sheet.rows.size());
-            sheet.rows.erase(sheet.rows.begin() + each_end, sheet.rows.end() - each_end);
+            sheet.rows.erase(sheet.rows.begin() + end, sheet.rows.end() - end);
         }
         return section;
     }
 
 private:
-    /// The site without a C++ signature, and the function around it if the site does not name it.
-    std::pair<Value, Value> describe(std::string_view site) const {
-        for (const Record& row : run_.records("run.sites"))
-            if (text(row["site"]) == site && known(row["line"]) && known(row["caller"]))
-                return {site, run_.keep(wording::without_signature(text(row["caller"])))};
-        return {run_.keep(wording::brief_site(site)), Value()};
+    using Place = std::pair<std::string_view, std::string_view>; ///< A function and a site.
+
+    void add_up(const Sheet& calls) {
+        const std::size_t rank = calls.at("rank"), function = calls.at("function"),
+                          site = calls.at("site"), kind = calls.at("kind"),
+                          seconds = calls.at("seconds"), count = calls.at("calls"),
+                          sent = calls.at("bytes_sent"), received = calls.at("bytes_received"),
+                          longest = calls.at("max_seconds");
+        // Ranks mostly have the same sites in the same order, which the hint makes use of.
+        auto next = by_site_.begin();
+        for (const auto& row : calls.rows) {
+            const double time = number(row[seconds]);
+            if (text(row[kind]) == "setup") {
+                setup_[text(row[function])] += time;
+                continue;
+            }
+            const Total part{time,
+                             number(row[count]),
+                             number(row[sent]),
+                             number(row[received]),
+                             row[longest],
+                             integer(row[rank]),
+                             time};
+            next = by_site_.try_emplace(next, {text(row[function]), text(row[site])});
+            (next++)->second.add(part);
+            by_rank_[part.busiest_rank].add(part);
+        }
     }
 
-    Value busiest_rank(const Sheet::Row& function_and_site) const {
-        const std::size_t function = calls_.at("function"), site = calls_.at("site"),
-                          seconds = calls_.at("seconds");
-        const Sheet::Row* busiest = nullptr;
-        for (const auto& row : calls_.rows)
-            if (row[function] == function_and_site[0] && row[site] == function_and_site[1] &&
-                (busiest == nullptr || (*busiest)[seconds] < row[seconds]))
-                busiest = &row;
-        return busiest != nullptr ? Value(run_.keep(wording::ranks({integer(busiest->front())})))
-                                  : Value();
+    /// If the order is by one of further_fields, adds it and says which it is.
+    std::optional<std::size_t> add_field_for_order(Sheet& sheet) const {
+        for (std::size_t i = 0; i < further_fields.size(); ++i)
+            if (further_fields.at(i).name == order_) {
+                sheet.fields.push_back(further_fields.at(i));
+                return i;
+            }
+        return std::nullopt;
+    }
+
+    /// Takes C++ signatures out of the sites, and adds the function around each source line.
+    void name_callers(Sheet& sheet) const {
+        std::unordered_map<std::string_view, std::string_view> callers;
+        for (const Record& row : run_.records("run.sites"))
+            if (known(row["line"]) && known(row["caller"]))
+                callers.emplace(text(row["site"]), text(row["caller"]));
+        const std::size_t site = sheet.at("site"), last = sheet.fields.size();
+        for (auto& row : sheet.rows)
+            if (const auto caller = callers.find(text(row[site])); caller != callers.end()) {
+                sheet.fields.resize(last + 1, {"in"});
+                row.emplace_back(run_.keep(wording::without_signature(caller->second)));
+            } else {
+                row[site] = run_.keep(wording::brief_site(text(row[site])));
+            }
+        for (auto& row : sheet.rows)
+            row.resize(sheet.fields.size());
     }
 
     Run& run_;
-    const Sheet& ranks_;
+    std::map<std::int64_t, coverage::Time> times_; ///< Of the ranks shown, in all their calls.
     std::size_t rows_;
-    Sheet calls_, setup_;
-    double mpi_seconds_;
-    /// The time that each rank could have spent in MPI, over its threads.
-    std::map<std::int64_t, double> recorded_;
-    double recorded_seconds_ = 0;
-    bool threaded_ = false;
+    std::string order_;
+    double mpi_seconds_ = 0;
+    std::map<Place, Total> by_site_;
+    std::unordered_map<std::int64_t, Total> by_rank_;
+    std::map<std::string_view, double, std::greater<>> setup_; ///< Starting comes before ending.
 };
 
-std::string headline(const Sheet& ranks) {
-    std::set<std::string_view> programs, libraries, hosts;
-    std::map<std::string_view, std::set<std::int64_t>> by_state;
-    for (const auto& row : ranks.rows) {
-        programs.insert(text(row[ranks.at("program")]));
-        libraries.insert(known(row[ranks.at("mpi")]) ? text(row[ranks.at("mpi")]) : "no MPI");
-        hosts.insert(text(row[ranks.at("host")]));
-        by_state[text(row[ranks.at("state")])].insert(integer(row[0]));
-    }
-    std::vector<std::string> states;
-    states.reserve(by_state.size());
-    for (const auto& [state, members] : by_state)
-        states.push_back((by_state.size() > 1 ? wording::ranks(members) + " " : "") +
-                         (state == "unknown" ? "in an unknown state" : std::string(state)));
-    return fmt::format("{}: {} on {}, {}; {}", fmt::join(programs, " + "),
-                       wording::count(ranks.rows.size(), "rank"),
-                       wording::count(hosts.size(), "host"), fmt::join(libraries, " + "),
-                       fmt::join(states, "; "));
-}
-
-constexpr std::array parameters{Parameter{
-    .name = "rows",
-    .type = Parameter::Type::integer,
-    .default_value = "6",
-    .minimum = "1",
-    .maximum = "100000",
-    .level = 1,
-    .help = "How many functions and call sites the summary lists. Raise it to see more."}};
+constexpr std::array parameters{
+    Parameter{.name = "rows",
+              .type = Parameter::Type::integer,
+              .default_value = "6",
+              .minimum = "1",
+              .maximum = "1000000000",
+              .level = 1,
+              .help = "How many functions and call sites the summary lists. Raise it to see more; "
+                      "'mpitap report --top' sets it."},
+    Parameter{.name = "sort",
+              .type = Parameter::Type::enumeration,
+              .default_value = "time",
+              .choices = "time,seconds,calls,longest,sent,received",
+              .level = 2,
+              .help = "The column by which the summary chooses and orders its rows, where seconds "
+                      "is time. 'mpitap report --sort' sets it."}};
 
 class Summary final : public Analysis {
 public:
-    explicit Summary(const Context& context)
-        : rows_(static_cast<std::size_t>(context.parameters.integer("rows"))) {}
+    explicit Summary(const Context& context) : settings_(context.parameters) {}
+
+    bool reads(Run::Origin origin) const override { return origin != Run::Origin::difference; }
 
     std::vector<Section> summarize(Run& run) override {
-        std::vector<Section> sections{{headline(*run.table("run.ranks"))}};
         const Sheet* calls = run.table("timing.calls");
         if (calls == nullptr || calls->rows.empty())
-            return sections;
-        const Profile profile(run, *calls, rows_);
-        sections.front().sentences = profile.overview();
-        if (Section functions = profile.by_function(); !functions.sheet.rows.empty())
-            sections.insert(sections.end(),
-                            {std::move(functions), profile.by_site(), profile.by_rank()});
-        return sections;
+            return {};
+        const Profile profile(run, settings_);
+        if (!profile.has_calls())
+            return {profile.overview()};
+        return {profile.overview(), profile.by_function(), profile.by_site(), profile.by_rank()};
     }
 
 private:
-    std::size_t rows_;
+    const Parameters& settings_;
 };
 
 } // namespace

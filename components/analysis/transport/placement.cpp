@@ -20,32 +20,52 @@ std::vector<std::pair<std::int64_t, std::int64_t>> ranges_in(std::string_view li
 
 } // namespace
 
+const Placement::Binding Placement::nowhere{};
+
 Placement::Placement(Run& run, const Sheet& bindings) {
     for (const Record& rank : run.records("run.ranks"))
-        ranks_[rank.rank()].host = rank["host"];
-    std::map<Value, std::map<std::int64_t, Parts>> hosts;
-    for (const Record& cpu : run.records("transport.cpus"))
+        ++(ranks_[rank.rank()].host = &hosts_[rank["host"]])->ranks;
+    for (const Record& cpu : run.records("transport.cpus")) {
+        Parts& parts = ranks_.at(cpu.rank()).host->cpus[integer(cpu["cpu"])];
         for (std::size_t level = 0; level < levels.size(); ++level)
-            hosts[ranks_[cpu.rank()].host][integer(cpu["cpu"])][level] = cpu[levels[level]];
-
-    for (const auto& row : bindings.rows) {
-        Rank& rank = ranks_[integer(row[0])];
-        const auto& cpus = hosts[rank.host];
-        std::size_t allowed = 0;
-        for (const auto& [first, last] : ranges_in(text(row[bindings.at("cpus")])))
-            for (auto cpu = cpus.lower_bound(first); cpu != cpus.end() && cpu->first <= last;
-                 ++cpu) {
-                Parts& within = rank.within ? *rank.within : rank.within.emplace(cpu->second);
-                for (std::size_t level = 0; level < levels.size(); ++level)
-                    if (within[level] != cpu->second[level])
-                        within[level] = {};
-                rank.cores.insert(cpu->second.front());
-                ++allowed;
-            }
-        rank.unbound = allowed == cpus.size() && allowed > 1;
-        if (rank.within)
-            by_cores_[{rank.host, rank.cores}].insert(integer(row[0]));
+            parts[level] = cpu[levels[level]];
     }
+    for (const std::size_t cpus = bindings.at("cpus"); const auto& row : bindings.rows) {
+        Rank& rank = ranks_.at(integer(row[0]));
+        const auto [binding, is_new] = rank.host->bindings.try_emplace(text(row[cpus]));
+        if (is_new)
+            binding->second = bind(*rank.host, binding->first);
+        rank.binding = &binding->second;
+        if (rank.binding->crowd != nullptr)
+            rank.binding->crowd->ranks.push_back(integer(row[0]));
+    }
+}
+
+Placement::Binding Placement::bind(Host& host, std::string_view cpus) {
+    Binding binding;
+    std::set<Value> cores;
+    std::set<std::int64_t> allowed;
+    for (const auto& [first, last] : ranges_in(cpus))
+        for (auto cpu = host.cpus.lower_bound(first); cpu != host.cpus.end() && cpu->first <= last;
+             ++cpu) {
+            Parts& within = binding.within ? *binding.within : binding.within.emplace(cpu->second);
+            for (std::size_t level = 0; level < levels.size(); ++level)
+                if (within[level] != cpu->second[level])
+                    within[level] = {};
+            cores.insert(cpu->second.front());
+            allowed.insert(cpu->first);
+        }
+    if (allowed.empty())
+        return binding;
+    binding.unbound = allowed.size() == host.cpus.size() && allowed.size() > 1;
+    std::set<Value> all_cores;
+    for (const auto& [number, parts] : host.cpus)
+        all_cores.insert(parts.front());
+    binding.crowd = &host.crowds[cores];
+    binding.crowd->cores = cores.size();
+    binding.crowd->cpus.merge(allowed);
+    binding.crowd->host_has_room = host.ranks <= all_cores.size();
+    return binding;
 }
 
 Value Placement::smallest_shared(const Parts& a, const Parts& b) {
@@ -61,26 +81,21 @@ Value Placement::locality(std::int64_t rank, std::int64_t peer) const {
         return {};
     if (one->second.host != other->second.host)
         return std::string_view("remote");
-    return smallest_shared(one->second.within.value_or(Parts{}),
-                           other->second.within.value_or(Parts{}));
+    return smallest_shared(one->second.binding->within.value_or(Parts{}),
+                           other->second.binding->within.value_or(Parts{}));
 }
 
 Value Placement::bound_to(std::int64_t rank) const {
-    const Rank& placed = ranks_.at(rank);
+    const Binding& placed = *ranks_.at(rank).binding;
     if (!placed.within)
         return {};
     return placed.unbound ? std::string_view("unbound")
                           : smallest_shared(*placed.within, *placed.within);
 }
 
-std::set<std::int64_t> Placement::crowding(std::int64_t rank) const {
-    const Rank& placed = ranks_.at(rank);
-    const auto together = by_cores_.find({placed.host, placed.cores});
-    if (together == by_cores_.end() || together->second.size() <= placed.cores.size())
-        return {};
-    std::set<std::int64_t> others = together->second;
-    others.erase(rank);
-    return others;
+const Placement::Crowd* Placement::crowd_of(std::int64_t rank) const {
+    const Crowd* crowd = ranks_.at(rank).binding->crowd;
+    return crowd != nullptr && crowd->ranks.size() > crowd->cores ? crowd : nullptr;
 }
 
 } // namespace mpitap::transport

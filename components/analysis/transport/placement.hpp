@@ -5,6 +5,7 @@
 
 #include <map>
 #include <set>
+#include <unordered_map>
 
 namespace mpitap::transport {
 
@@ -16,25 +17,45 @@ public:
     /// The smallest part of a host that holds every CPU that either rank may run on.
     Value locality(std::int64_t rank, std::int64_t peer) const;
     Value bound_to(std::int64_t rank) const;
-    /// The other ranks confined to the same cores, if together they outnumber those.
-    std::set<std::int64_t> crowding(std::int64_t rank) const;
+
+    /// Ranks that are confined to the same cores.
+    struct Crowd {
+        std::vector<std::int64_t> ranks{};
+        std::size_t cores = 0;
+        std::set<std::int64_t> cpus{};
+        bool host_has_room = false; ///< It has a core for each of its ranks.
+    };
+    /// Null unless they outnumber those cores.
+    const Crowd* crowd_of(std::int64_t rank) const;
 
 private:
     static constexpr std::array<std::string_view, 4> levels{"core", "cache", "numa", "package"};
     /// For each level, the one part that is meant; unknown if there are several.
     using Parts = std::array<Value, levels.size()>;
 
-    struct Rank {
-        Value host{};
+    /// A set of CPUs on a host.
+    struct Binding {
         std::optional<Parts> within{};
-        std::set<Value> cores{};
         bool unbound = false;
+        Crowd* crowd = nullptr;
     };
+    struct Host {
+        std::map<std::int64_t, Parts> cpus{};
+        std::size_t ranks = 0;
+        std::map<std::string_view, Binding> bindings{};
+        std::map<std::set<Value>, Crowd> crowds{}; ///< By their cores.
+    };
+    struct Rank {
+        Host* host = nullptr;
+        const Binding* binding = &nowhere;
+    };
+    static const Binding nowhere;
 
+    static Binding bind(Host& host, std::string_view cpus);
     static Value smallest_shared(const Parts& a, const Parts& b);
 
-    std::map<std::int64_t, Rank> ranks_;
-    std::map<std::pair<Value, std::set<Value>>, std::set<std::int64_t>> by_cores_;
+    std::map<Value, Host> hosts_;
+    std::unordered_map<std::int64_t, Rank> ranks_;
 };
 
 } // namespace mpitap::transport

@@ -40,6 +40,8 @@ constexpr Table path_table{.name = "waits.critical_path",
                            .help = "The work that the end of the run had to wait for",
                            .columns = path_columns};
 
+constexpr std::size_t most_rows = 5;
+
 constexpr std::array tables{&causes_table, &path_table};
 
 constexpr std::array parameters{
@@ -137,10 +139,6 @@ private:
     bool finalizing_ = false;
 };
 
-std::string_view word_for(Why why) {
-    return nth_word(words_of(why), static_cast<std::size_t>(why));
-}
-
 Value seconds(std::int64_t nanoseconds) {
     return static_cast<double>(nanoseconds) / 1e9;
 }
@@ -151,9 +149,7 @@ void merge_and_rank(Run& run, Sheet& sheet) {
         if (field.rule == Rule::key)
             keys.push_back(field.name);
     sheet.rows = run.group(sheet, keys).rows;
-    const std::size_t time = sheet.at("seconds");
-    std::stable_sort(sheet.rows.begin(), sheet.rows.end(),
-                     [&](const auto& a, const auto& b) { return b[time] < a[time]; });
+    wording::keep_largest(sheet, "seconds", sheet.rows.size());
 }
 
 std::string brief(const Value& site) {
@@ -174,20 +170,18 @@ std::string sentence_for(const Record& wait) {
 }
 
 Section table_of(Run& run, const std::vector<Record>& waits) {
-    constexpr std::size_t most_rows = 5;
     Section section{"Waiting, by its first cause"};
-    if (waits.size() > most_rows)
-        section.title += fmt::format(" (top {} of {})", most_rows, waits.size());
     section.sheet.fields = {{"rank", Field::Type::integer},
                             {"site"},
                             {"kind"},
                             {"time", Field::Type::real, Rule::sum, "seconds"},
                             {"for rank", Field::Type::integer},
                             {"late at"}};
-    for (const Record& wait : std::span(waits).first(std::min(waits.size(), most_rows)))
+    for (const Record& wait : waits)
         section.sheet.rows.push_back({wait["rank"], run.keep(brief(wait["site"])), wait["kind"],
                                       wait["seconds"], wait["cause_rank"],
                                       run.keep(brief(wait["cause_site"]))});
+    section.title += wording::keep_largest(section.sheet, "time", most_rows);
     return section;
 }
 
@@ -198,11 +192,22 @@ double total(const std::vector<Record>& records) {
     return sum;
 }
 
+const Record& longest(const std::vector<Record>& records) {
+    return *std::max_element(records.begin(), records.end(), [](const Record& a, const Record& b) {
+        return a["seconds"] < b["seconds"];
+    });
+}
+
 class Waits final : public Analysis {
 public:
     explicit Waits(const Context& context) : settings_(context.parameters) {}
 
-    bool applies_to(Run& run) override { return run.trace() != nullptr; }
+    bool reads(Run::Origin origin) const override { return origin != Run::Origin::difference; }
+
+    bool applies_to(Run& run) override {
+        return run.origin() == Run::Origin::job ? run.trace() != nullptr
+                                                : run.table(causes_table.name) != nullptr;
+    }
 
     void derive(Run& run, Sheet& sheet) override {
         trace::Trace& trace = *run.trace();
@@ -221,7 +226,8 @@ public:
     }
 
     std::vector<Section> summarize(Run& run) override {
-        const auto waits = run.records(causes_table.name), path = run.records(path_table.name);
+        const auto waits = run.records(causes_table.name);
+        const auto path = run.whole().records(path_table.name);
         if (waits.empty())
             return {};
         Section verdict{
@@ -230,13 +236,14 @@ public:
                          left_out_ > 0 ? fmt::format(", apart from {} for flushes of the log",
                                                      wording::seconds(number(seconds(left_out_))))
                                        : "")}};
-        if (!path.empty())
-            verdict.sentences.push_back(
-                fmt::format("The critical path takes {}, of which {} on rank {} from {} to {}.",
-                            wording::seconds(total(path)),
-                            wording::seconds(number(path.front()["seconds"])), path.front().rank(),
-                            brief(path.front()["from_site"]), brief(path.front()["to_site"])));
-        verdict.sentences.push_back(sentence_for(waits.front()));
+        if (!path.empty()) {
+            const Record& stretch = longest(path);
+            verdict.sentences.push_back(fmt::format(
+                "The critical path takes {}, of which {} on rank {} from {} to {}.",
+                wording::seconds(total(path)), wording::seconds(number(stretch["seconds"])),
+                stretch.rank(), brief(stretch["from_site"]), brief(stretch["to_site"])));
+        }
+        verdict.sentences.push_back(sentence_for(longest(waits)));
         return {table_of(run, waits), verdict};
     }
 
@@ -255,10 +262,10 @@ private:
             const trace::Place &at = trace.places()[key.place],
                                &late = trace.places()[key.cause.place];
             sheet.rows.push_back({rank_of(trace, key.stream), at.function, at.site,
-                                  word_for(key.why), rank_of(trace, key.cause.stream),
+                                  word_of(key.why), rank_of(trace, key.cause.stream),
                                   flush ? "event log flush" : late.site, seconds(sum.all),
                                   seconds(sum.direct), flush ? Value() : late.function,
-                                  word_for(key.cause.why)});
+                                  word_of(key.cause.why)});
         }
     }
 

@@ -9,6 +9,42 @@
 
 namespace mpitap::coverage {
 
+/// The ranks that recorded `table`, even if they had nothing to put in it.
+inline std::set<std::int64_t> ranks_with(Run& run, std::string_view table) {
+    std::set<std::int64_t> ranks;
+    if (const Sheet* listed = run.table("run.tables"))
+        for (const std::size_t name = listed->at("table"); const auto& row : listed->rows)
+            if (text(row[name]) == table)
+                ranks.insert(ranks.end(), integer(row.front()));
+    return ranks;
+}
+
+/// "over all ranks" or "over 2 of 4 ranks", for a title above sums of `table`.
+inline std::string over(Run& run, std::string_view table) {
+    const std::size_t covered = ranks_with(run, table).size();
+    const std::size_t all = run.whole().table("run.ranks")->rows.size();
+    return covered >= all
+               ? "over all ranks"
+               : "over " + std::to_string(covered) + " of " + std::to_string(all) + " ranks";
+}
+
+/// ", over 2 of 4 ranks", for a sentence; nothing if `table` covers them all.
+inline std::string unless_all(Run& run, std::string_view table) {
+    const std::string phrase = over(run, table);
+    return phrase.starts_with("over all") ? "" : ", " + phrase;
+}
+
+/// By rank: the kinds of call that `timing` was told to leave out, if any.
+inline std::map<std::int64_t, std::string_view> untimed_kinds(Run& run) {
+    std::map<std::int64_t, std::string_view> kinds;
+    if (const Sheet* settings = run.table("run.parameters"))
+        for (const std::size_t name = settings->at("name"); const auto& row : settings->rows)
+            if (const Record setting(*settings, row);
+                text(row[name]) == "module_timing_skip" && !text(setting["value"]).empty())
+                kinds[setting.rank()] = text(setting["value"]);
+    return kinds;
+}
+
 /// The ranks that never paused.
 inline std::set<std::int64_t> unpaused(Run& run) {
     std::set<std::int64_t> ranks;
@@ -21,16 +57,11 @@ inline std::set<std::int64_t> unpaused(Run& run) {
 /// The ranks whose every call is in timing.calls.
 inline std::set<std::int64_t> fully_timed(Run& run) {
     const auto candidates = unpaused(run);
-    std::set<std::int64_t> ranks;
-    for (const Record& setting : run.records("run.parameters"))
-        if (text(setting["name"]) == "module_timing_skip" && text(setting["value"]).empty() &&
-            candidates.contains(setting.rank()))
-            ranks.insert(setting.rank());
-    // A module that is compiled in has parameters even when it is off.
-    std::set<std::int64_t> timed;
-    for (const Record& calls : run.records("timing.calls"))
-        if (ranks.contains(calls.rank()))
-            timed.insert(calls.rank());
+    const auto skipping = untimed_kinds(run);
+    auto timed = ranks_with(run, "timing.calls");
+    std::erase_if(timed, [&](std::int64_t rank) {
+        return !candidates.contains(rank) || skipping.contains(rank);
+    });
     return timed;
 }
 
@@ -51,6 +82,69 @@ inline std::map<std::int64_t, double> callers(Run& run) {
         if (double& count = threads[rank.rank()]; count == 0 || rank["concurrent"] != Value(true))
             count = 1;
     return threads;
+}
+
+/// By rank and thread: its time in MPI, with a call that has not returned. `table` is run.threads,
+/// or run.outer_calls for the threads that are in a callback. Run format 1 has no such figure.
+inline std::map<std::pair<std::int64_t, Value>, double>
+thread_seconds(Run& run, std::string_view table = "run.threads") {
+    if (const Sheet* threads = run.table(table); threads == nullptr || !threads->find("seconds"))
+        return {};
+    std::map<std::int64_t, double> last_seen;
+    for (const Record& rank : run.records("run.ranks"))
+        last_seen[rank.rank()] = number(rank["last_seen_at"]);
+    std::map<std::pair<std::int64_t, Value>, double> seconds;
+    for (const Record& thread : run.records(table))
+        seconds[{thread.rank(), thread["thread"]}] =
+            number(thread["seconds"]) +
+            (text(thread["waiting"]) != "outside"
+                 ? last_seen[thread.rank()] - number(thread["entered_at"])
+                 : 0);
+    return seconds;
+}
+
+/// A rank's time between starting and ending MPI, less its pauses, summed over its callers().
+struct Time {
+    double callers = 1;
+    double recorded = 0;
+    double in_mpi = 0; ///< A call from a callback is not counted again in the call around it.
+};
+
+/// For each rank that ran `timing`.
+inline std::map<std::int64_t, Time> times(Run& run) {
+    const auto timed = ranks_with(run, "timing.calls");
+    const auto threads = callers(run);
+    std::map<std::int64_t, Time> times;
+    for (const Record& rank : run.records("run.ranks"))
+        if (const double count = threads.at(rank.rank()); timed.contains(rank.rank()))
+            times[rank.rank()] = {
+                count, count * (number(rank["seconds"]) - number(rank["paused_seconds"]))};
+    if (times.empty())
+        return times;
+
+    auto by_thread = thread_seconds(run);
+    for (const auto& [thread, seconds] : thread_seconds(run, "run.outer_calls"))
+        by_thread[thread] = std::max(by_thread[thread], seconds);
+    std::map<std::int64_t, double> outermost;
+    for (const auto& [thread, seconds] : by_thread)
+        outermost[thread.first] += seconds;
+
+    const Sheet& calls = *run.table("timing.calls");
+    const std::size_t rank = calls.at("rank"), kind = calls.at("kind"), time = calls.at("seconds");
+    auto current = times.end();
+    for (const auto& row : calls.rows) {
+        if (current == times.end() || current->first != integer(row[rank]))
+            current = times.try_emplace(integer(row[rank])).first;
+        if (text(row[kind]) == "setup")
+            outermost[current->first] -= number(row[time]);
+        else
+            current->second.in_mpi += number(row[time]);
+    }
+    // A thread's own total also has the calls that only other modules observed.
+    for (auto& [number, own] : times)
+        if (outermost[number] > 0)
+            own.in_mpi = std::min(own.in_mpi, outermost[number]);
+    return times;
 }
 
 } // namespace mpitap::coverage

@@ -43,6 +43,21 @@ inline std::string count(std::size_t number, std::string_view noun) {
     return std::to_string(number) + " " + std::string(noun) + (number == 1 ? "" : "s");
 }
 
+/// The same for a figure from a table, which in a mean of runs need not be whole.
+inline std::string rounded_count(double number, std::string_view noun) {
+    return count(static_cast<std::size_t>(std::llround(std::max(number, 0.0))), noun);
+}
+
+/// Puts the rows with the most in `column` first and keeps `count` of them. Returns the end of a
+/// title, such as " (top 5 of 80)", which is empty if none were cut.
+inline std::string keep_largest(Sheet& sheet, std::string_view column, std::size_t count) {
+    const std::size_t index = sheet.at(column), all = sheet.rows.size();
+    std::stable_sort(sheet.rows.begin(), sheet.rows.end(),
+                     [&](const auto& a, const auto& b) { return b[index] < a[index]; });
+    sheet.rows.resize(std::min(all, count));
+    return all > count ? " (top " + std::to_string(count) + " of " + std::to_string(all) + ")" : "";
+}
+
 /// "rank 3", "ranks 0-2, 7"; cut short when there are many ranges.
 inline std::string ranks(const std::set<std::int64_t>& members) {
     constexpr int most_ranges = 6;

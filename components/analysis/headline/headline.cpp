@@ -1,0 +1,53 @@
+// The report's first line: what ran where, and what became of it.
+#include <mpitap/wording.hpp>
+
+#include <fmt/format.h>
+
+#include <map>
+
+namespace {
+
+using namespace mpitap;
+
+std::string listed(const std::set<std::string_view>& names) {
+    constexpr std::ptrdiff_t most = 3;
+    if (std::ssize(names) <= most)
+        return fmt::format("{}", fmt::join(names, " + "));
+    return fmt::format("{} + {} more",
+                       fmt::join(names.begin(), std::next(names.begin(), most), " + "),
+                       std::ssize(names) - most);
+}
+
+class Headline final : public Analysis {
+public:
+    bool reads(Run::Origin origin) const override { return origin != Run::Origin::difference; }
+
+    std::vector<Section> summarize(Run& run) override {
+        std::set<std::string_view> programs, libraries, hosts;
+        std::map<std::string_view, std::set<std::int64_t>> by_state;
+        const auto ranks = run.whole().records("run.ranks");
+        for (const Record& rank : ranks) {
+            programs.insert(text(rank["program"]));
+            libraries.insert(known(rank["mpi"]) ? text(rank["mpi"]) : "no MPI");
+            hosts.insert(text(rank["host"]));
+            by_state[text(rank["state"])].insert(rank.rank());
+        }
+        std::vector<std::string> states;
+        states.reserve(by_state.size());
+        for (const auto& [state, members] : by_state)
+            states.push_back((by_state.size() > 1 ? wording::ranks(members) + " " : "") +
+                             (state == "unknown" ? "in an unknown state" : std::string(state)));
+        return {
+            {fmt::format("{}{}: {} on {}, {}; {}", listed(programs),
+                         run.origin() == Run::Origin::mean ? " (mean of runs)" : "",
+                         wording::count(ranks.size(), "rank"), wording::count(hosts.size(), "host"),
+                         listed(libraries), fmt::join(states, "; "))}};
+    }
+};
+
+} // namespace
+
+MPITAP_COMPONENT(analysis, headline){.version = MPITAP_VERSION,
+                                     .description = "The program, its ranks and their state",
+                                     .priority = 80,
+                                     .create = mpitap::create<Headline>};
