@@ -99,6 +99,8 @@ bool matching_needs(const Site& site) {
 }
 
 constinit std::mutex threads_mutex;
+/// The calling thread's, so that a note takes no lock.
+[[gnu::tls_model("initial-exec")]] constinit thread_local ThreadLog* own_log = nullptr;
 
 class EventLog final : public Module {
 public:
@@ -110,7 +112,9 @@ public:
         const auto unlock = [] { threads_mutex.unlock(); };
         pthread_atfork([] { threads_mutex.lock(); }, unlock, unlock);
         if (logged_)
-            host_.provide_logs([this] { return &state_of(host_.thread()).log; });
+            host_.provide_logs([this] {
+                return own_log != nullptr ? own_log : own_log = &state_of(host_.thread()).log;
+            });
     }
 
     Kinds kinds() const override { return logged_ ? Kinds::all() : Kinds(); }
@@ -134,6 +138,8 @@ public:
         if (logged_ && paused)
             state_of(host_.thread()).log.add_pause();
     }
+
+    void end_thread() override { own_log = nullptr; }
 
     void watch(Site& site) override {
         ThreadState& thread = state_of(site.thread);
