@@ -31,7 +31,8 @@ void* open_own(const std::string& file) {
 
 } // namespace
 
-std::unique_ptr<mpi::Standalone> start_mpi(const std::string& library) {
+std::unique_ptr<mpi::Standalone> start_mpi(const std::string& library,
+                                           const mpi::BeforeInit& before_init) {
     void* mpi = open_library(library);
     for (const mpi::Family& family : mpi::families) {
         if (dlsym(mpi, family.symbol) == nullptr)
@@ -40,7 +41,7 @@ std::unique_ptr<mpi::Standalone> start_mpi(const std::string& library) {
         void* adapter = open_own(std::string("adapter_") + family.name + ".so");
         const auto start =
             reinterpret_cast<mpi::StartStandalone*>(dlsym(adapter, mpi::start_standalone_symbol));
-        return std::unique_ptr<mpi::Standalone>(start(dlsym(mpi, "PMPI_Init")));
+        return std::unique_ptr<mpi::Standalone>(start(dlsym(mpi, "PMPI_Init"), before_init));
     }
     throw std::runtime_error(library + " has neither MPICH's ABI nor Open MPI's");
 }

@@ -34,6 +34,8 @@ struct EntryLibrary {
 struct Adapter {
     /// Where a C stub is to jump; null for straight on.
     void* (*wrapper)(int function);
+    /// What is to be called in the place of `next`, a function's next definition. Mostly that.
+    void* (*stand_in)(int function, void* next);
     /// Whether a Fortran stub is to jump to `fortran_wrapper`, or straight on.
     bool (*wraps_fortran)(int stub);
     /// Takes the caller's arguments as they are, and the stub's number in %xmm0.

@@ -187,6 +187,23 @@ Ticker Runtime::site_clock() const {
     return exact_clock_ ? ticker() : Ticker{Recording::coarse_ticks};
 }
 
+double Runtime::seconds(Duration duration) {
+    if (duration.ticks == 0)
+        return 0;
+    // Measured once, so that a total never falls. An interruption can only lower a reading.
+    static const double seconds_per_tick = [&] {
+        const store::Anchor& first = writer().header().first;
+        double highest = 0;
+        for (int attempt = 0; attempt < 3; ++attempt) {
+            const auto elapsed =
+                static_cast<double>(store::nanoseconds(CLOCK_MONOTONIC) - first.monotonic_ns);
+            highest = std::max(highest, elapsed / 1e9 / static_cast<double>(now() - first.ticks));
+        }
+        return highest;
+    }();
+    return static_cast<double>(duration.ticks) * seconds_per_tick;
+}
+
 std::string Runtime::clock_domain() const {
     return store::clock_identity() + "/" + configuration_->selected("clock").front()->name;
 }
@@ -346,6 +363,25 @@ Log* Runtime::log() {
 NoteType Runtime::declare_note(const Table& fields, NoteShape shape) {
     const std::string record = static_cast<char>(shape) + store::encode(fields);
     return NoteType{writer().append(store::RecordType::note_type, record.data(), record.size()).id};
+}
+
+void Runtime::publish(PublishedVariable variable) {
+    using enum VariableType;
+    const PerformanceVariable& about = variable.about;
+    if (about.binding != VariableBinding::none ||
+        (about.type != uint32 && about.type != uint64 && about.type != real))
+        throw std::invalid_argument(about.name + " must be an unbound uint32, uint64 or real");
+    const std::scoped_lock lock(threads_mutex_);
+    if (std::none_of(published_.begin(), published_.end(), [&](const PublishedVariable& other) {
+            return other.about.name == about.name &&
+                   other.about.variable_class == about.variable_class;
+        }))
+        published_.push_back(std::move(variable));
+}
+
+const PublishedVariable* Runtime::published(std::size_t index) {
+    const std::scoped_lock lock(threads_mutex_);
+    return index < published_.size() ? &published_[index] : nullptr;
 }
 
 void Runtime::rebind(const char* function, void* replacement) {

@@ -17,6 +17,7 @@ public:
     static Runtime* instance() noexcept;
 
     bool wants(Kind kind) const;
+    bool serves_variables() const { return serves_variables_; }
 
     /// The calling thread's state, made on first use.
     Thread& this_thread();
@@ -52,10 +53,14 @@ public:
     std::size_t thread() override { return this_thread().number; }
     const Duration& time_in_mpi() override { return this_thread().call->seconds; }
     Ticker ticker() const override;
+    double seconds(Duration duration) override;
     std::string clock_domain() const override;
     Log* log() override;
     void provide_logs(std::function<Log*()> logs) override { logs_ = std::move(logs); }
     NoteType declare_note(const Table& fields, NoteShape shape) override;
+    void publish(PublishedVariable variable) override;
+    const PublishedVariable* published(std::size_t index) override;
+    void serve_variables() override { serves_variables_ = true; }
     void rebind(const char* function, void* replacement) override;
 
 private:
@@ -80,6 +85,7 @@ private:
 
     std::deque<RunningModule> modules_;
     bool exact_clock_ = false;
+    bool serves_variables_ = false;
     pthread_key_t thread_end_{};
 
     std::recursive_mutex mutex_; ///< Keeps modules' members apart, and guards `objects_`.
@@ -91,6 +97,7 @@ private:
     std::deque<Thread> threads_;
     std::vector<Thread*> unused_threads_;
     bool paused_ = false;
+    std::deque<PublishedVariable> published_;
 };
 
 } // namespace mpitap::runtime

@@ -206,8 +206,49 @@ private:
         if (probe.level != nullptr)
             return {probe};
         if (probe.is_region)
-            return {.probe = probe, .region = &host_.add_row(regions_table, Region{group, name})};
-        return {probe, &host_.add_row(counters_table, Counter{group, name, probe.unit})};
+            return {.probe = probe,
+                    .region = &probe.totals->regions.add(
+                        host_.add_row(regions_table, Region{group, name}))};
+        return {probe, &probe.totals->counters.add(
+                           host_.add_row(counters_table, Counter{group, name, probe.unit}))};
+    }
+
+    void publish(const ProbeText& text, const Probe& probe) {
+        using enum VariableClass;
+        const auto about = [&](VariableClass variable_class, std::string_view unit,
+                               VariableType type = VariableType::uint64) {
+            return PerformanceVariable{
+                std::string("mpitap_probes_").append(text.group).append("_").append(text.name),
+                variable_class, std::string(text.description), std::string(unit), type};
+        };
+        const auto suffixed = [](PerformanceVariable variable, std::string_view suffix) {
+            variable.name += suffix;
+            return variable;
+        };
+        if (Level* shared = probe.level) {
+            const auto reader = [](std::int64_t& cell) {
+                return [&cell] {
+                    const std::int64_t value = std::atomic_ref(cell).load();
+                    return value != unknown ? static_cast<double>(value) : 0;
+                };
+            };
+            // Real, as a level may be negative.
+            host_.publish({about(level, text.unit, VariableType::real), reader(shared->value)});
+            host_.publish({suffixed(about(highwatermark, text.unit, VariableType::real), "_peak"),
+                           reader(shared->peak)});
+        } else if (probe.is_region) {
+            Totals<Region>& rows = probe.totals->regions;
+            host_.publish(
+                rows.variable(suffixed(about(counter, "calls"), "_calls"), &Region::calls));
+            host_.publish({about(timer, "seconds", VariableType::real), [this, &rows] {
+                               return host_.seconds({rows.sum([](Region& row) -> std::int64_t& {
+                                   return row.seconds.ticks;
+                               })});
+                           }});
+        } else {
+            host_.publish(
+                probe.totals->counters.variable(about(counter, text.unit), &Counter::value));
+        }
     }
 
     /// Nothing if it stays off.
@@ -229,6 +270,7 @@ private:
             if (!slot) {
                 Probe probe = describe(text, name, full_name);
                 new_part(probe); // So that it reads as zero if it is never reached.
+                publish(text, probe);
                 const std::scoped_lock lock(mutex_);
                 slot = probes_.size();
                 probes_.push_back(std::move(probe));
@@ -243,6 +285,7 @@ private:
 
     Probe describe(const ProbeText& text, const Name& name, std::string_view full_name) {
         Probe probe{name, host_.text(text.unit), text.kind == "region"};
+        probe.totals = &totals_.emplace_back();
         const auto note = [&](NoteShape shape, std::initializer_list<Column> columns) {
             return host_.declare_note({full_name, text.description, columns}, shape);
         };
@@ -278,6 +321,7 @@ private:
     const Parameters::List& selected_;
     std::size_t keep_;
     std::map<std::string, Known> known_;
+    std::deque<ProbeTotals> totals_;
 
     std::mutex mutex_; ///< Guards the rest.
     std::deque<Probe> probes_;

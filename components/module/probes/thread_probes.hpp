@@ -5,12 +5,19 @@
 #include "rows.hpp"
 
 #include <mpitap/host.hpp>
+#include <mpitap/totals.hpp>
 
 #include <atomic>
 #include <deque>
 #include <utility>
 
 namespace mpitap::probes {
+
+/// A probe's rows, one for each thread.
+struct ProbeTotals {
+    Totals<Counter> counters;
+    Totals<Region> regions;
+};
 
 /// One that is on, for all its sites in all binaries.
 struct Probe {
@@ -21,6 +28,7 @@ struct Probe {
     std::optional<Arguments> arguments{};
     Text format{};
     NoteType note{}, end_note{};
+    ProbeTotals* totals = nullptr;
 };
 
 /// A thread's own part of a probe. Only the members for its kind are set.

@@ -1,6 +1,7 @@
 // How deep the queues of posted receives and of unexpected messages get.
-#include "budget.hpp"
 #include "ledger.hpp"
+
+#include <mpitap/budget.hpp>
 
 #include <deque>
 
@@ -103,7 +104,20 @@ public:
         : host_(*context.host), receiving_(host_, context.parameters.integer("budget")),
           completing_(host_, context.parameters.integer("budget")),
           posted_(host_.add_row(depth_table, Depth{Queue::posted, Basis::derived, {}, 0})),
-          unexpected_(host_.add_row(depth_table, Depth{Queue::unexpected})) {}
+          unexpected_(host_.add_row(depth_table, Depth{Queue::unexpected})) {
+        host_.publish({{"mpitap_queues_posted_peak", VariableClass::highwatermark,
+                        "The most receives that were posted and not yet completed, since MPI "
+                        "started",
+                        "receives"},
+                       [this] {
+                           const std::scoped_lock lock(mutex_);
+                           return static_cast<double>(posted_.peak);
+                       }});
+        host_.publish({{"mpitap_queues_unexpected_peak", VariableClass::highwatermark,
+                        "The most messages that were seen waiting for a receive, since MPI started",
+                        "messages"},
+                       [this] { return unexpected_peak(); }});
+    }
 
     Kinds kinds() const override {
         return {Kind::send, Kind::receive, Kind::exchange, Kind::probe, Kind::completion};
@@ -116,6 +130,8 @@ public:
     }
 
     void after_start(const Job& /*job*/) override {
+        const std::scoped_lock lock(mutex_);
+        started_ = true;
         countable_ = library_->can_count_unexpected();
         if (!countable_ && !ledger_)
             ledger_.emplace(host_);
@@ -201,6 +217,20 @@ private:
         return depth;
     }
 
+    /// With the present depth, which is not recorded: the peak's site is the receive that meets it.
+    std::optional<double> unexpected_peak() {
+        const std::scoped_lock lock(mutex_);
+        if (!started_)
+            return 0;
+        if (countable_ && library_->can_count_between_calls())
+            highest_asked_ = std::max(
+                highest_asked_, library_->count_unexpected([](const Queued&) {}).value_or(unknown));
+        const std::int64_t peak = std::max(highest_asked_, unexpected_.peak);
+        if (peak == unknown || !library_->counts_everything())
+            return std::nullopt;
+        return static_cast<double>(peak);
+    }
+
     void see_post(const Post& post, SiteId site, bool sampled) {
         const std::scoped_lock lock(mutex_);
         posted_.see(post.depth, site, host_.now());
@@ -212,6 +242,7 @@ private:
         if (countable_ && !library_->confirm_count(post)) {
             countable_ = false;
             unexpected_ = {Queue::unexpected};
+            highest_asked_ = unknown;
         }
     }
 
@@ -233,7 +264,9 @@ private:
     std::deque<MatchedEntry> matched_;
 
     std::mutex mutex_; ///< Guards the rest.
+    bool started_ = false;
     bool countable_ = false;
+    std::int64_t highest_asked_ = unknown;
     Depth& posted_;
     Depth& unexpected_;
     Curve posted_curve_{host_, "queues.posted"}, unexpected_curve_{host_, "queues.unexpected"};

@@ -1,6 +1,8 @@
 // One-sided communication: accesses, epochs and windows.
 #include "observers.hpp"
 
+#include <mpitap/totals.hpp>
+
 #include <deque>
 #include <map>
 #include <mutex>
@@ -138,7 +140,25 @@ EpochKind kind_of(Step step) {
 
 class Rma final : public Module {
 public:
-    explicit Rma(const Context& context) : host_(*context.host) {}
+    explicit Rma(const Context& context) : host_(*context.host) {
+        using enum VariableClass;
+        host_.publish(accesses_.variable(
+            {"mpitap_rma_accesses", counter, "Puts, gets, accumulates and atomics issued", "calls"},
+            &Accesses::calls));
+        host_.publish(accesses_.variable(
+            {"mpitap_rma_bytes", aggregate, "Sent and received by one-sided accesses", "bytes"},
+            &Accesses::bytes));
+        host_.publish(epochs_.variable(
+            {"mpitap_rma_epochs", counter, "Epochs and flushes on all windows", "epochs"},
+            &Epochs::epochs));
+        host_.publish(
+            {{"mpitap_rma_synchronization_time", timer,
+              "Time in fences, locks, flushes and the like", "seconds", VariableType::real},
+             [this] {
+                 return host_.seconds(
+                     {epochs_.sum([](Epochs& row) -> std::int64_t& { return row.seconds.ticks; })});
+             }});
+    }
 
     Kinds kinds() const override { return {Kind::rma, Kind::management}; }
     bool needs_clock() const override { return true; }
@@ -149,7 +169,8 @@ public:
     }
 
     Accesses& add_target(Label window, std::int32_t target, Text function) {
-        Accesses& row = host_.add_row(targets_table, Accesses{window, target, function});
+        Accesses& row =
+            accesses_.add(host_.add_row(targets_table, Accesses{window, target, function}));
         const std::scoped_lock lock(mutex_);
         windows_[window].targets[target].rows.push_back(&row);
         return row;
@@ -161,9 +182,9 @@ public:
         const EpochKind kind = kind_of(event.step);
         Epochs*& row = window.epochs[{kind, event.target}];
         if (row == nullptr)
-            row = &host_.add_row(epochs_table,
-                                 Epochs{event.window->label,
-                                        event.target != any_peer ? event.target : unknown32, kind});
+            row = &epochs_.add(host_.add_row(
+                epochs_table, Epochs{event.window->label,
+                                     event.target != any_peer ? event.target : unknown32, kind}));
         row->seconds.ticks += event.ticks;
 
         switch (event.step) {
@@ -211,6 +232,8 @@ public:
 private:
     Host& host_;
     std::deque<Observer> observers_;
+    Totals<Accesses> accesses_;
+    Totals<Epochs> epochs_;
     std::mutex mutex_; ///< Guards the windows: any thread may close an epoch.
     std::map<Label, Window> windows_;
     std::map<const Communicator*, Instance> instances_; ///< Bounded, as the addresses are reused.

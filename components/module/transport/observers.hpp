@@ -3,6 +3,7 @@
 
 #include <mpitap/lookup.hpp>
 #include <mpitap/module.hpp>
+#include <mpitap/totals.hpp>
 
 namespace mpitap::transport {
 
@@ -32,8 +33,8 @@ struct Volume {
 /// One thread's sends, from whichever site.
 class Sender {
 public:
-    Sender(Host& host, Library& library, Notes& rendezvous)
-        : host_(host), library_(library), rendezvous_(rendezvous) {}
+    Sender(Host& host, Library& library, Notes& rendezvous, Totals<Peer>& totals)
+        : host_(host), library_(library), rendezvous_(rendezvous), totals_(totals) {}
 
     void on(const Send& send) {
         const Message& message = send.message;
@@ -61,12 +62,14 @@ private:
     Host& host_;
     Library& library_;
     Notes& rendezvous_;
+    Totals<Peer>& totals_;
 };
 
 /// One site's collective operations.
 class Collector {
 public:
-    Collector(Host& host, Text function) : host_(host), function_(function) {}
+    Collector(Host& host, Text function, Totals<Volume>& totals)
+        : host_(host), function_(function), totals_(totals) {}
 
     void on(const Collective& operation) {
         const Label label = operation.communicator->label;
@@ -84,6 +87,7 @@ private:
     Lookup<Volume> volumes_;
     Host& host_;
     Text function_;
+    Totals<Volume>& totals_;
 };
 
 using Observers = ObserverList<Sender, Collector>;

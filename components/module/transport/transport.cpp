@@ -52,7 +52,24 @@ constexpr Table rendezvous_note{.name = "transport.rendezvous",
 
 class Transport final : public Module {
 public:
-    explicit Transport(const Context& context) : host_(*context.host) {}
+    explicit Transport(const Context& context) : host_(*context.host) {
+        using enum VariableClass;
+        host_.publish(peers_.variable(
+            {"mpitap_transport_messages", counter, "Point-to-point messages sent", "messages"},
+            &Peer::messages));
+        host_.publish(peers_.variable(
+            {"mpitap_transport_bytes", aggregate, "Sent in point-to-point messages", "bytes"},
+            &Peer::bytes));
+        host_.publish(peers_.variable({"mpitap_transport_rendezvous", counter,
+                                       "Messages sent that needed a handshake", "messages"},
+                                      &Peer::rendezvous));
+        host_.publish(volumes_.variable(
+            {"mpitap_transport_collectives", counter, "Collective operations", "calls"},
+            &Volume::calls));
+        host_.publish(volumes_.variable({"mpitap_transport_collective_bytes", aggregate,
+                                         "In the send buffers of collective operations", "bytes"},
+                                        &Volume::bytes_sent));
+    }
 
     Kinds kinds() const override { return {Kind::send, Kind::exchange, Kind::collective}; }
     bool needs_clock() const override { return true; }
@@ -71,11 +88,11 @@ public:
 
     void watch(Site& site) override {
         if (site.kind != Kind::send)
-            site.observe(collectors_.emplace_back(host_, host_.text(site.function)));
+            site.observe(collectors_.emplace_back(host_, host_.text(site.function), volumes_));
         if (site.kind == Kind::collective || library_ == nullptr)
             return;
         while (senders_.size() <= site.thread)
-            senders_.emplace_back(host_, *library_, rendezvous_);
+            senders_.emplace_back(host_, *library_, rendezvous_, peers_);
         site.observe(senders_[site.thread]);
     }
 
@@ -84,6 +101,8 @@ private:
     Notes rendezvous_{host_, rendezvous_note};
     Library* library_ = nullptr;
     bool placed_ = false;
+    Totals<Peer> peers_;
+    Totals<Volume> volumes_;
     std::deque<Sender> senders_;
     std::deque<Collector> collectors_;
 };
@@ -92,9 +111,10 @@ private:
 
 [[gnu::noinline]] void Sender::meet(Peer* known, const Communicator* communicator,
                                     std::int32_t peer, std::int64_t bytes, bool synchronous) {
-    Peer& row = known != nullptr ? *known
-                                 : peers_.add(static_cast<std::uint32_t>(peer),
-                                              host_.add_row(peers_table, Peer{.peer = peer}));
+    Peer& row = known != nullptr
+                    ? *known
+                    : peers_.add(static_cast<std::uint32_t>(peer),
+                                 totals_.add(host_.add_row(peers_table, Peer{.peer = peer})));
     const Route route = library_.route({communicator, peer, any_tag, bytes});
     row.tries_left = route.basis == Basis::measured ? 0 : row.tries_left - 1;
     if (route.basis > row.basis) {
@@ -117,7 +137,7 @@ private:
 
 [[gnu::noinline]] Volume& Collector::meet(Label label) {
     return volumes_.add(key_of(label, 0),
-                        host_.add_row(collectives_table, Volume{label, function_}));
+                        totals_.add(host_.add_row(collectives_table, Volume{label, function_})));
 }
 
 } // namespace mpitap::transport

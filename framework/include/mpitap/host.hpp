@@ -4,6 +4,7 @@
 
 #include <mpitap/clock.hpp>
 #include <mpitap/log.hpp>
+#include <mpitap/variables.hpp>
 
 #include <functional>
 #include <mutex>
@@ -64,6 +65,8 @@ public:
 
     virtual Ticker ticker() const = 0;
     std::int64_t now() const { return ticker()(); }
+    /// For a figure that the process itself reads. Tables keep ticks.
+    virtual double seconds(Duration duration) = 0;
     /// Equal on the ranks that read one and the same clock.
     virtual std::string clock_domain() const = 0;
 
@@ -73,6 +76,14 @@ public:
     virtual void provide_logs(std::function<Log*()> of_calling_thread) = 0;
     /// The columns of `fields` describe the row that is given to Log::note().
     virtual NoteType declare_note(const Table& fields, NoteShape shape) = 0;
+
+    /// Offers a figure as an MPI_T performance variable. It costs nothing until it is read. Of two
+    /// with one name and class, the first stands.
+    virtual void publish(PublishedVariable variable) = 0;
+    /// In the order of publication; null beyond the last. It never moves.
+    virtual const PublishedVariable* published(std::size_t index) = 0;
+    /// From a module's constructor: the program's MPI_T calls are to show the published variables.
+    virtual void serve_variables() = 0;
 
     /// Sends the loaded libraries' calls of `function` to `replacement`, whose own library is left
     /// as it is.

@@ -2,7 +2,7 @@
 /// What can be learned from inside the MPI library, free of MPI's types.
 #pragma once
 
-#include <mpitap/events.hpp>
+#include <mpitap/variables.hpp>
 
 #include <chrono>
 #include <functional>
@@ -54,7 +54,7 @@ public:
     virtual bool gave_up() const = 0;
 };
 
-/// Call it from Module's members and from observers. One thread at a time may count.
+/// Call it from Module's members and from observers.
 class Library {
 public:
     using Visit = std::function<void(const Queued&)>;
@@ -72,6 +72,9 @@ public:
     /// sees them by communicator and peer where the library tells those apart.
     virtual std::optional<std::int64_t> count_unexpected(const Visit& visit) = 0;
 
+    /// Whether this thread may count although it is not in a call that communicates.
+    virtual bool can_count_between_calls() const { return true; }
+
     /// False once a count has had to leave a communicator out, and so is only a lower bound.
     virtual bool counts_everything() const { return true; }
 
@@ -81,6 +84,12 @@ public:
 
     /// The non-blocking receives that the program has not seen end.
     virtual void count_posted(const Visit& visit) = 0;
+    /// Their number alone, which any thread may ask at any time.
+    virtual std::int64_t posted() const = 0;
+
+    virtual ToolInterface& tool_interface() = 0;
+    /// Before MPI starts. `watcher` must last as long as the process.
+    virtual void watch_objects(ObjectWatcher& watcher) = 0;
 
     /// From the Send of `message`.
     virtual Route route(const Message& message) = 0;

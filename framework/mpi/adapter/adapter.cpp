@@ -1,6 +1,7 @@
 // The adapter's face to the entry library.
 #include "framework/mpi/adapter/callers.hpp"
 #include "framework/mpi/adapter/detour.hpp"
+#include "framework/mpi/adapter/tool/stand_ins.hpp"
 
 namespace mpitap::mpi {
 namespace {
@@ -33,7 +34,7 @@ void prepare() {
 extern "C" [[gnu::visibility("default")]] const mpitap::mpi::Adapter*
 mpitap_open_adapter(const mpitap::mpi::EntryLibrary& entry_library) noexcept {
     using namespace mpitap::mpi;
-    static const Adapter adapter{wrapper_for, wraps_fortran, fortran_wrapper,
+    static const Adapter adapter{wrapper_for, tool::stand_in, wraps_fortran, fortran_wrapper,
                                  [] { process->recheck_sites(); }};
     entry = &entry_library;
     process = mpitap::runtime::Runtime::instance();

@@ -175,6 +175,12 @@ Comm& or_unknown(Make make) noexcept {
     return *comm;
 }
 
+void tell_made(const Comm& object, VariableBinding kind) noexcept {
+    if (&object != &unknown)
+        for (ObjectWatcher* watcher : watchers())
+            guarded([&] { watcher->made(object, kind); });
+}
+
 Neighbors find_neighbors(const Comm& comm, MPI_Comm handle) {
     int topology = MPI_UNDEFINED, sources = 0, destinations = 0, weighted = 0;
     MPITAP_PMPI(Topo_test)(handle, &topology);
@@ -247,14 +253,23 @@ Comm* add_duplicate(MPI_Comm handle, const Origin& origin) noexcept {
     return comm;
 }
 
+std::vector<ObjectWatcher*>& watchers() {
+    static auto& all = *new std::vector<ObjectWatcher*>;
+    return all;
+}
+
 void mark_in_use(Comm& comm) noexcept {
     comm.proof_of_life = abi::proof_of_life(handle_from<MPI_Comm>(comm.row->handle));
+    tell_made(comm, VariableBinding::communicator);
 }
 
 void mark_closing(Comm* comm) noexcept {
+    if (comm == nullptr)
+        return;
+    for (ObjectWatcher* watcher : watchers())
+        guarded([&] { watcher->closing(*comm); });
     const std::scoped_lock lock(registry().mutex);
-    if (comm != nullptr)
-        comm->proof_of_life = -1;
+    comm->proof_of_life = -1;
 }
 
 void for_each_in_use(const std::function<void(const Comm&)>& visit) {
@@ -266,11 +281,13 @@ void for_each_in_use(const std::function<void(const Comm&)>& visit) {
 }
 
 Comm& add_window(MPI_Win handle, const Origin& origin) noexcept {
-    return or_unknown([&]() -> Comm& {
+    Comm& window = or_unknown([&]() -> Comm& {
         return origin.parent == &unknown
                    ? unknown
                    : add_made(windows, bits_of(handle), members_of(*origin.parent), origin);
     });
+    tell_made(window, VariableBinding::window);
+    return window;
 }
 
 void remove(HandleMap<Comm>& map, std::int64_t handle, Comm* comm) noexcept {

@@ -85,9 +85,12 @@ void add(MPI_Comm handle, const Origin& origin) noexcept;
 Comm* add_duplicate(MPI_Comm handle, const Origin& origin) noexcept;
 Comm& add_window(MPI_Win handle, const Origin& origin) noexcept;
 
+/// Told of what is marked below, and of new windows. The list is complete before MPI starts.
+std::vector<ObjectWatcher*>& watchers();
+
 /// The library has finished making it.
 void mark_in_use(Comm& comm) noexcept;
-/// The library is about to free it. Waits for for_each_in_use().
+/// The library is about to free it, or the window. Waits for for_each_in_use().
 void mark_closing(Comm* comm) noexcept;
 void for_each_in_use(const std::function<void(const Comm&)>& visit);
 

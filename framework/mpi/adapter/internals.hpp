@@ -13,8 +13,18 @@ public:
     /// MPI has just started, and the program's other threads cannot be using it yet.
     virtual void started(const Job& job) = 0;
 
+    std::optional<std::int64_t> count_unexpected(const Visit& visit) final;
     void count_posted(const Visit& visit) final;
+    std::int64_t posted() const final;
+    ToolInterface& tool_interface() final;
+    void watch_objects(ObjectWatcher& watcher) final;
     std::unique_ptr<ClockTree> join_clock_tree(std::string_view clock) final;
+
+private:
+    /// One thread at a time.
+    virtual std::optional<std::int64_t> count(const Visit& visit) = 0;
+
+    std::mutex count_mutex_;
 };
 
 Internals& internals();

@@ -143,7 +143,7 @@ void* mpitap_bind(int stub, const void* caller) {
     // A serial stand-in's calls go straight to it, and leave the slot to a real MPI.
     const void* mpi = look_up("PMPI_Init", target);
     if (mpi != nullptr && !in_stand_in(target) && start_once(mpi)) {
-        next_definitions[stub] = target;
+        next_definitions[stub] = adapter != nullptr ? adapter->stand_in(stub, target) : target;
         target = destination(stub);
         __atomic_store_n(&mpitap_slots[stub], target, __ATOMIC_RELEASE);
         settle_imports(caller, stub, mpitap_stub_code[stub].jump.data());

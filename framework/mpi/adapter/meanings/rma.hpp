@@ -151,6 +151,7 @@ struct FreeWindow : Meaning {
     static int run(Call& call, MPI_Win* handle) {
         MPI_Win before = handle != nullptr ? *handle : MPI_Win{};
         Comm* window = communicators::windows.find(bits_of(before));
+        communicators::mark_closing(window);
         call.now.communicator = bits_of(before);
         const int result = call.invoke(Waiting::collective, handle);
         if (result == MPI_SUCCESS && window != nullptr) {

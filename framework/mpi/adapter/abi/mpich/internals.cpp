@@ -1,18 +1,22 @@
 // MPICH: its own queue variable where it was built in, and otherwise what UCX shows.
 #include "framework/mpi/adapter/abi/mpich/ucx.hpp"
 #include "framework/mpi/adapter/lifecycle.hpp"
+#include "framework/mpi/adapter/tool/access.hpp"
+#include "framework/mpi/adapter/tool/stand_ins.hpp"
+
+#include <thread>
 
 namespace mpitap::mpi {
 namespace {
 
 class QueueVariable {
 public:
-    /// MPI_T is started only where it has something to tell, and is never finalized.
+    /// MPI_T is started only where it has something to tell.
     QueueVariable() {
-        int level = 0, index = 0, count = 0;
+        int index = 0, count = 0;
         available_ =
             lifecycle::library_description().find("--enable-mpit-pvars") != std::string::npos &&
-            MPITAP_PMPI(T_init_thread)(MPI_THREAD_MULTIPLE, &level) == MPI_SUCCESS &&
+            tool::Access() &&
             MPITAP_PMPI(T_pvar_get_index)("unexpected_recvq_length", MPI_T_PVAR_CLASS_LEVEL,
                                           &index) == MPI_SUCCESS &&
             MPITAP_PMPI(T_pvar_session_create)(&session_) == MPI_SUCCESS &&
@@ -40,6 +44,17 @@ bool has_progress_thread() {
            std::getenv("MPICH_ASYNC_PROGRESS") != nullptr;
 }
 
+/// Whether a receive from this host is posted to UCX, tried with one from the rank itself. Nothing
+/// can match it, as the program has not yet sent anything.
+bool own_host_is_in_ucx(std::int32_t rank) {
+    const std::uint64_t before = ucx::receives_posted();
+    MPI_Request request{};
+    MPITAP_PMPI(Irecv)(nullptr, 0, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &request);
+    MPITAP_PMPI(Cancel)(&request);
+    MPITAP_PMPI(Wait)(&request, MPI_STATUS_IGNORE);
+    return ucx::receives_posted() != before;
+}
+
 class Mpich final : public Internals {
 public:
     void prepare_to_count() override {
@@ -54,6 +69,14 @@ public:
         shared_ = job.concurrent || has_progress_thread();
         if (counting_ && !variable_.emplace().read())
             variable_.reset();
+        // A figure that the program has read cannot be taken back, as confirm_count() would.
+        if (process->serves_variables() && !variable_ && can_count_unexpected()) {
+            int level = 0;
+            MPITAP_PMPI(Query_thread)(&level);
+            funneled_ = level <= MPI_THREAD_FUNNELED;
+            main_thread_ = std::this_thread::get_id();
+            everything_ = own_host_is_in_ucx(job.rank);
+        }
         endpoints_ = ucx::endpoints();
         endpoints_ = endpoints_.first(std::ssize(endpoints_) >= job.size ? job.size : 0);
         // Later, another thread could be changing an endpoint while it is described.
@@ -67,7 +90,15 @@ public:
         return variable_ || (ucx::has_worker() && !shared_);
     }
 
-    std::optional<std::int64_t> count_unexpected(const Visit& /*visit*/) override {
+    /// UCX's list must not be walked while another thread is changing it.
+    bool can_count_between_calls() const override {
+        return variable_ || (std::this_thread::get_id() == main_thread_ &&
+                             (funneled_ || !tool::is_used_concurrently()));
+    }
+
+    bool counts_everything() const override { return everything_; }
+
+    std::optional<std::int64_t> count(const Visit& /*visit*/) override {
         if (variable_)
             return variable_->read();
         receives_before_ = ucx::receives_posted();
@@ -102,6 +133,9 @@ public:
 private:
     bool counting_ = false;
     bool shared_ = false; ///< Another thread may be inside the library.
+    bool funneled_ = false;
+    bool everything_ = true;
+    std::thread::id main_thread_;
     std::int32_t rank_ = 0;
     std::optional<QueueVariable> variable_;
     std::uint64_t receives_before_ = 0;

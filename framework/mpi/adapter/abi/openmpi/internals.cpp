@@ -1,38 +1,28 @@
 // Open MPI: ob1's performance variable, and the transport that it holds for each peer.
 #include "framework/mpi/adapter/internals.hpp"
 
+#include "framework/mpi/adapter/abi/openmpi/components.hpp"
 #include "framework/mpi/adapter/communicators.hpp"
 #include "framework/mpi/adapter/lifecycle.hpp"
-
-#include <cstring>
+#include "framework/mpi/adapter/tool/access.hpp"
 
 namespace mpitap::mpi {
 namespace {
 
 using Pointer = const void*;
 
-/// Where mca_base_component_t has its name, in Open MPI 4 and 5.
-std::string component_name(Pointer component) {
-    const auto name = peek<std::array<char, 64>>(component, 84).value_or(std::array<char, 64>{});
-    const std::string text(name.data(), strnlen(name.data(), name.size()));
-    return text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == text.npos ? text : "";
-}
-
-/// MPI_T_init_thread would open every component, which can take 200 ms, and would lower the
-/// program's thread level. So the variable is read through the layer beneath MPI_T.
+/// Read through the layer beneath MPI_T, which needs no tool::Access for each sample.
 class UnexpectedLengths {
 public:
     UnexpectedLengths() {
         const auto find = foreign_function<int(const char*, const char*, const char*, const char*)>(
             "mca_base_pvar_find");
-        auto* users = static_cast<std::uint32_t*>(global_symbol("ompi_mpit_init_count"));
-        if (find == nullptr || users == nullptr || allocate_ == nullptr || read_ == nullptr ||
-            free_ == nullptr || lock_ == nullptr || unlock_ == nullptr ||
+        if (find == nullptr || allocate_ == nullptr || read_ == nullptr || free_ == nullptr ||
+            lock_ == nullptr || unlock_ == nullptr ||
             (index_ = find("ompi", "pml", "ob1", "unexpected_msgq_length")) < 0)
             return;
-        ++*users; // All that making a session checks.
-        MPITAP_PMPI(T_pvar_session_create)(&session_);
-        --*users;
+        if (const tool::Access access; access)
+            MPITAP_PMPI(T_pvar_session_create)(&session_);
     }
 
     bool available() const { return session_ != nullptr; }
@@ -107,7 +97,7 @@ public:
 
     bool can_count_unexpected() const override { return lengths_ && lengths_->available(); }
 
-    std::optional<std::int64_t> count_unexpected(const Visit& visit) override {
+    std::optional<std::int64_t> count(const Visit& visit) override {
         std::int64_t total = 0;
         communicators::for_each_in_use([&](const Comm& comm) {
             auto* handle = handle_from<MPI_Comm>(comm.row->handle);
@@ -156,7 +146,7 @@ private:
     }
 
     bool counting_ = false;
-    bool everything_ = true;
+    std::atomic<bool> everything_ = true;
     std::int32_t rank_ = 0;
     std::optional<UnexpectedLengths> lengths_;
 };

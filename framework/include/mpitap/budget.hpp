@@ -1,21 +1,25 @@
-// Keeps sampling within a share of the run time, however long one sample takes.
+/// @file
+/// Keeps sampling within a share of the run time, however long one sample takes.
 #pragma once
 
 #include <mpitap/module.hpp>
 
 #include <mutex>
 
-namespace mpitap::queues {
+namespace mpitap {
 
+/// For observers that sample. Its ticks are those of Enter::at, so the module needs the clock.
 class Budget {
 public:
     Budget(const Host& host, std::int64_t percent) : host_(host), slowdown_(100 / percent) {}
 
-    /// When the next sample is due.
+    /// When the next sample is due, for Gates::enter_from.
     const Gates::Limit* due() const { return &due_; }
 
     /// Runs `sample` if it is due and no other thread is sampling. Returns whether it did.
     bool spend(std::int64_t at, std::mutex& mutex, auto sample) {
+        if (at < due_.load(std::memory_order_relaxed))
+            return false;
         const std::unique_lock lock(mutex, std::try_to_lock);
         const std::int64_t due = due_;
         if (!lock || at < due)
@@ -42,4 +46,4 @@ private:
     Gates::Limit due_ = 0;
 };
 
-} // namespace mpitap::queues
+} // namespace mpitap
