@@ -49,11 +49,7 @@ std::string sentence_on(std::string_view what, const Record& figure) {
             : "");
 }
 
-/// Those beyond the spread first; otherwise in their order.
 std::string keep_first(Figures& figures, std::size_t count) {
-    std::stable_partition(figures.begin(), figures.end(), [](const Record& figure) {
-        return figure["beyond_spread"] != Value(false);
-    });
     const std::size_t all = figures.size();
     figures.erase(figures.begin() + static_cast<std::ptrdiff_t>(std::min(all, count)),
                   figures.end());
@@ -135,7 +131,9 @@ public:
         const auto time = totals_.find("seconds");
         const double least = time != totals_.end() ? number(time->second["before"]) / 100 : 0;
         std::erase_if(others_, [&](const Record& figure) {
-            return text(figure["unit"]) == "seconds" && std::abs(number(figure["change"])) < least;
+            return figure["beyond_spread"] == Value(false) ||
+                   (text(figure["unit"]) == "seconds" &&
+                    std::abs(number(figure["change"])) < least);
         });
         Section section{"Other figures that changed" + keep_first(others_, rows_)};
         section.sheet.fields = {{"figure"}, {"of"}};

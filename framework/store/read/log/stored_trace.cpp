@@ -58,15 +58,34 @@ private:
     std::int64_t polls_ = 0, inside_ = 0, first_ = 0, last_ = 0;
 };
 
+/// Of one pass over the events, which ends at `end`.
+class PassProgress {
+public:
+    PassProgress(std::string_view task, std::int64_t end) : progress_(task), end_(end) {}
+
+    void see(const Event& event) {
+        if (++seen_ == 0) [[unlikely]]
+            progress_.show(static_cast<double>(event.began) / static_cast<double>(end_));
+    }
+
+private:
+    Progress progress_;
+    std::int64_t end_;
+    std::uint16_t seen_ = 0;
+};
+
 class StoredCursor final : public trace::Cursor {
 public:
-    StoredCursor(const StoredTrace& trace, trace::Selection selection)
-        : trace_(trace), selection_(std::move(selection)) {}
+    StoredCursor(StoredTrace& trace, trace::Selection selection)
+        : trace_(trace), selection_(std::move(selection)),
+          progress_("reading events", std::min(selection_.to, trace.duration())) {}
 
     const Event* next() override {
-        do
-            event_ = timeline.next();
-        while (event_ != nullptr && event_->ended < selection_.from);
+        while ((event_ = timeline.next()) != nullptr) {
+            progress_.see(*event_);
+            if (event_->ended >= selection_.from)
+                break;
+        }
         return event_ != nullptr && event_->began <= selection_.to ? event_ : nullptr;
     }
 
@@ -79,6 +98,7 @@ public:
 private:
     const StoredTrace& trace_;
     trace::Selection selection_;
+    PassProgress progress_;
     const Event* event_ = nullptr;
 };
 
@@ -233,10 +253,9 @@ void StoredTrace::replay(trace::Listener& listener) {
     Pairing pairing(streams_, places_, std::move(overtaking), listener);
     Meetings meetings(streams_, listener);
     std::vector<Waiting> threads(streams_.size());
-    Progress progress("matching messages");
-    for (std::uint16_t seen = 0; const Event* event = timeline.next();) {
-        if (++seen == 0)
-            progress.show(static_cast<double>(event->began) / static_cast<double>(last_seen()));
+    PassProgress progress("matching messages", last_seen());
+    while (const Event* event = timeline.next()) {
+        progress.see(*event);
         const Step& call =
             threads[static_cast<std::size_t>(event->stream)].see(*event, places_[event->place]);
         listener.on_event(*event, call);
