@@ -106,11 +106,12 @@ Runtime::Runtime(std::unique_ptr<mca::Configuration> configuration)
     record_parameters();
     guard_forks();
     start_modules();
-    set_paused(configuration_->parameters().boolean("module_base_paused"));
 
     own_libraries_ = loaded_since_runtime();
     active_recording = &recording_;
     running_runtime = this;
+    // Last, as a module that throws in here is reported through those.
+    set_paused(configuration_->parameters().boolean("module_base_paused"));
 }
 
 /// A child may reach a probe, and must not find a lock held by a thread that it lacks. Registered
@@ -158,6 +159,9 @@ void Runtime::start_modules() {
         } catch (const std::exception& error) {
             running.failed = true;
             warn("module " + entry->name + " did not start: " + error.what());
+        } catch (...) {
+            running.failed = true;
+            warn("module " + entry->name + " did not start: an unknown exception");
         }
     }
 }
