@@ -14,20 +14,16 @@ void add_changes(Page& page, Run& run) {
     if (changes.offered() == 0)
         return;
 
-    const auto figures = named({"before", "after", "change", "percent", "spread", "beyond_spread"});
+    const auto figures = named({"function", "site_before", "before", "after", "change", "percent",
+                                "spread", "beyond_spread"});
     Exhibit view{{.name = "changes", .fields = figures}};
-    view.sheet.fields.push_back({"function"});
     Sources::add_fields(view.sheet);
     const Sources sources(run);
     for (const Record& change : changes.take()) {
         Sheet::Row& row = view.sheet.rows.emplace_back();
         for (const Field& figure : figures)
             row.push_back(change[figure.name]);
-        // The key is the function and then the site.
-        const std::string_view key = text(change["key"]);
-        const std::size_t space = key.find(' ');
-        row.emplace_back(key.substr(0, space));
-        sources.add_cells(row, space == key.npos ? Value() : key.substr(space + 1));
+        sources.add_cells(row, change["site"]);
     }
     if (!changes.is_whole())
         view.notes.push_back(fmt::format("Of {} sites, this page holds the {} that changed most.",

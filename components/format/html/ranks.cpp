@@ -30,7 +30,8 @@ std::map<std::int64_t, Spent> spent_by_rank(Run& run) {
 } // namespace
 
 void add_ranks(Page& page, Run& run) {
-    const auto spent = spent_by_rank(run);
+    // A filter on functions or sites must not make the other calls look like time outside MPI.
+    const auto spent = spent_by_rank(run.whole());
     std::set<std::string_view> kinds;
     for (const auto& [rank, own] : spent)
         for (const auto& [kind, seconds] : own.seconds)
@@ -42,7 +43,7 @@ void add_ranks(Page& page, Run& run) {
         view.sheet.fields.push_back({std::string(kind)});
 
     const bool difference = run.origin() == Run::Origin::difference;
-    const auto callers = coverage::callers(run);
+    const auto callers = coverage::callers(run.whole());
     const Value zero = std::int64_t{0};
     for (const Record& rank : run.records("run.ranks")) {
         // What its threads could have spent in MPI, as in the summary.
@@ -62,7 +63,8 @@ void add_ranks(Page& page, Run& run) {
         }
         row.resize(view.sheet.fields.size());
     }
-    view.facts["partly_timed"] = !difference && coverage::fully_timed(run).size() < spent.size();
+    view.facts["partly_timed"] =
+        !difference && coverage::fully_timed(run.whole()).size() < spent.size();
     page.views.push_back(std::move(view));
 }
 

@@ -12,6 +12,8 @@ function siteChanges(view) {
   const rows = [...records(view)].sort((a, b) => Math.abs(b.change) - Math.abs(a.change));
   const changes = rows.map(({change}) => change);
   const [least, most] = [smallest(changes), greatest(changes)];
+  const formerSite = ({site, site_before: before}) => before === site ? null : before;
+  const moved = rows.some(formerSite);
   const hasSpread = rows.some(({spread}) => spread !== null);
   return card('changes', 'Changes', 'Change in MPI time, by call site',
     note('For the mean rank; the largest change comes first.' +
@@ -20,6 +22,7 @@ function siteChanges(view) {
     table([
       columnOf('function', 'function'),
       siteColumn,
+      moved && {name: 'was', help: 'The site in the first run', value: formerSite},
       columnOf('before', 'before', {unit: 'seconds'}),
       columnOf('after', 'after', {unit: 'seconds'}),
       columnOf('change', 'change', {unit: 'seconds', show: (row, value) => [
@@ -33,9 +36,10 @@ function siteChanges(view) {
 
 export function changesCards() {
   const settings = findTable('diff.settings');
+  const rows = settings && settings.rows.filter(([kind]) => kind !== 'operand');
   return [
     findView('changes') && siteChanges(findView('changes')),
     settings && card('settings', 'Settings', 'What was set differently',
-      settings.rows.length > 0 ? sheetTable(settings) : note('Nothing that was recorded.')),
+      rows.length > 0 ? sheetTable({...settings, rows}) : note('Nothing that is on record.')),
   ];
 }

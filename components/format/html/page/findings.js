@@ -20,8 +20,14 @@ function finding(found) {
 
 export function findingsCard() {
   const section = sections.find(({title}) => title === 'Findings');
-  const list = records(findTable('findings.list'));
-  return section && card('findings', 'Findings', 'Findings',
-    list.length > 0 ? element('ol.findings', list.map(finding)) :
-      section.sentences.map(text => element('p', text)));
+  if (!section)
+    return null;
+  // The section has a numbered line and indented ones for each finding that it picked.
+  const picked = section.sentences.filter(text => /^\d+\. /.test(text)).length;
+  const list = [...records(findTable('findings.list'))]
+    .sort((a, b) => (a.seconds === null) - (b.seconds === null) || b.seconds - a.seconds);
+  return card('findings', 'Findings', 'Findings',
+    picked > 0 && element('ol.findings', list.slice(0, picked).map(finding)),
+    section.sentences.filter(text => !/^(\d+\.)? /.test(text))
+      .map(text => element(picked > 0 ? 'p.note' : 'p', text)));
 }

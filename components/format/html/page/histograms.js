@@ -28,8 +28,7 @@ export function histogram(buckets, unit, colour = 'messaging') {
   return element('div.histogram', rows.map(({from, below, count}) => [
     element('span.number.faint',
       below === null ? `${bound(from)} or more` : `${bound(from)} to ${bound(below)}`),
-    meter(count, smallest(counts), greatest(counts),
-      !isDifference ? colour : count > 0 ? 'worse' : 'better'),
+    meter(count, smallest(counts), greatest(counts), colour),
     element(count === 0 ? 'span.number.faint' : 'span.number',
       isDifference ? signed(count) : figure(count))]));
 }

@@ -88,7 +88,7 @@ function heatMap(view, relation, measure) {
     const side = each * block;
     return `Rows are the ${relation.row}s and columns the ${relation.column}s.` +
       (side > 1 ? ` Each cell is the sum of ${side} \u00d7 ${side} ranks.` : '') +
-      (present.length < size ? ' Grey rows are ranks with no record.' : '');
+      (present.length < size ? ' Grey rows are ranks that the page lacks.' : '');
   }
 
   function describe(across, down) {

@@ -6,7 +6,8 @@ import {sheetTable} from './table.js';
 import {figure, greatest, total} from './units.js';
 
 const titled = pattern => sections.filter(({title}) => pattern.test(title));
-const [headline] = titled(/ ranks? on \d+ hosts?\b/);
+const JOB_HEADLINE = /^(?:(.*): )?(.* ranks? on \d+ hosts?\b.*)$/su;
+const [headline] = titled(isDifference ? /^From .* for the mean rank$/su : JOB_HEADLINE);
 const alarms = titled(/^(Deadlock|Stuck|Where the ranks)/);
 const cautions = titled(/^Notes$/);
 
@@ -19,13 +20,21 @@ function sectionBody(section) {
   ];
 }
 
+function titleAndLines() {
+  if (origin === 'table')
+    return [tables[0].name || 'Tables', tables[0].help];
+  if (!headline)
+    return ['Report'];
+  if (isDifference)
+    return [headline.title, ...headline.sentences];
+  const [, program, rest] = headline.title.match(JOB_HEADLINE);
+  return [program || 'Report', rest, headline.sentences.join(' ')];
+}
+
 export function heading() {
-  const [, name, rest] = origin === 'table' ? ['', tables[0].name || 'Table', tables[0].help] :
-    headline ? headline.title.match(/^(?:(.*): )?(.* ranks? on \d+ hosts?\b.*)$/su) : [];
-  const title = name || (isDifference ? 'Two runs compared' : 'Report');
+  const [title, ...lines] = titleAndLines();
   document.title = `${title} \u2013 mpitap`;
-  return element('header', element('h1', title),
-    element('p.faint', rest), headline && element('p.faint', headline.sentences.join(' ')));
+  return element('header', element('h1', title), lines.map(line => element('p.faint', line)));
 }
 
 /** A hang, and what the run lacks. */
@@ -63,7 +72,8 @@ export function tiles() {
 
 /** The sections that no other part of the page shows in its own way. */
 export function summaryCard() {
-  const replaced = [headline, ...alarms, ...cautions, ...titled(/^Findings$/),
+  const replaced = [headline, ...alarms, ...cautions,
+    ...titled(/^(Findings$|Set up differently$|Call sites that changed most)/),
     ...findView('sites') ? titled(/^By (function|call site|rank)\b/) : []];
   const rest = sections.filter(section => !replaced.includes(section));
   return rest.length > 0 && card('summary', 'Summary', 'Summary', rest.map(section =>

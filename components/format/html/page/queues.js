@@ -18,7 +18,8 @@ function peaksOf({queue, name, colour}) {
     element('h3', `${name}: ${isDifference ? 'change in the ' : ''}peak `,
       element('span.note', bases && `(${bases})`)),
     rows.every(({peak}) => peak === null) ? note('This MPI gives no figure.') :
-      rows.every(({peak}) => peak === 0) ? note('None on any rank.') :
+      rows.every(({peak}) => peak === 0) ?
+        note(`${isDifference ? 'No change' : 'None'} on any rank.`) :
         bars({label: `${name}: the peak on each rank`, series: [{name: 'Peak', colour}], unit: '',
           combine: EXTREME, tallest: 240,
           items: rows.map(({rank, peak, basis, site}) => ({label: String(rank),

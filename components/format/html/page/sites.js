@@ -4,6 +4,7 @@ import {findView, records} from './data.js';
 import {card, element, fill, menu, meter, note, reductions} from './dom.js';
 import {histogram} from './histograms.js';
 import {groupOf} from './kinds.js';
+import {timeOfRanks} from './ranks.js';
 import {columnOf, table} from './table.js';
 import {figure, rankRange, total} from './units.js';
 
@@ -54,7 +55,7 @@ function siteDetail(site) {
 function callsTable(view) {
   const bySite = view.name === 'sites';
   const counts = ({kind}) => kind !== 'setup';
-  const whole = total(records(findView('functions')).filter(counts).map(({seconds}) => seconds));
+  const whole = total(timeOfRanks().map(({mpi}) => mpi));
   const rows = [...records(view).filter(counts), ...records(view).filter(row => !counts(row))];
   const share = row => counts(row) && whole > 0 && row.seconds !== null ?
     100 * row.seconds / whole : null;

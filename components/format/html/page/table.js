@@ -40,7 +40,8 @@ function makeOpenable(line, row, detail) {
 
 /**
  * A column has a `name` and `value(row)`, and may have `numeric`, `unit`, `help`, `prose` (it
- * wraps), `plain` (it counts nothing), `show(row, value)`, and `words(row)` for the filter.
+ * wraps), `plain` (it counts nothing), `worded` (its figures are text, and do not sort),
+ * `show(row, value)`, and `words(row)` for the filter.
  */
 export function table(columns, rows, {atFirst = 15, detail = null, sortedOn = null} = {}) {
   let ordered = rows, wanted = '', limit = atFirst;
@@ -69,16 +70,18 @@ export function table(columns, rows, {atFirst = 15, detail = null, sortedOn = nu
   }
 
   const headings = columns.map(column => {
+    const click = () => {
+      const was = heading.getAttribute('aria-sort');
+      const down = was ? was === 'ascending' : column.numeric && !column.plain;
+      headings.forEach(each => each.removeAttribute('aria-sort'));
+      heading.setAttribute('aria-sort', down ? 'descending' : 'ascending');
+      ordered = sortedBy(ordered, column, down ? -1 : 1);
+      refresh();
+    };
     const heading = element(column.numeric ? 'th.number' : 'th',
       {scope: 'col', 'aria-sort': column.name === sortedOn ? 'descending' : null},
-      element('button', {title: column.help || null, click: () => {
-        const was = heading.getAttribute('aria-sort');
-        const down = was ? was === 'ascending' : column.numeric && !column.plain;
-        headings.forEach(each => each.removeAttribute('aria-sort'));
-        heading.setAttribute('aria-sort', down ? 'descending' : 'ascending');
-        ordered = sortedBy(ordered, column, down ? -1 : 1);
-        refresh();
-      }}, column.name));
+      element('button', {title: column.help || null, disabled: column.worded ? '' : null, click},
+        column.name));
     return heading;
   });
 
@@ -102,6 +105,7 @@ export function columnOf(name, field, more = {}) {
 export function sheetTable(sheet, options) {
   const columns = sheet.fields.map((field, i) => ({...field, value: row => row[i],
     plain: field.key || /^(pid|line|identity)$|rank$/.test(field.name),
+    worded: field.numeric && sheet.rows.some(row => Number.isNaN(Number(row[i]))),
     prose: sheet.rows.some(row => typeof row[i] === 'string' && row[i].length > 40)}));
   return element('div.stack', sheet.notes && reductions(sheet),
     table(columns, sheet.rows, options));
