@@ -37,23 +37,23 @@ void add_ranks(Page& page, Run& run) {
         for (const auto& [kind, seconds] : own.seconds)
             kinds.insert(kind);
 
-    Exhibit view{{.name = "ranks",
-                  .fields = named({"rank", "host", "state", "seconds", "recorded", "calls"})}};
+    Exhibit view{
+        {.name = "ranks",
+         .fields = named({"rank", "host", "state", "seconds", "recorded", "mpi", "calls"})}};
     for (const std::string_view kind : kinds)
         view.sheet.fields.push_back({std::string(kind)});
 
     const bool difference = run.origin() == Run::Origin::difference;
-    const auto callers = coverage::callers(run.whole());
+    const auto times =
+        difference ? std::map<std::int64_t, coverage::Time>() : coverage::times(run.whole());
     const Value zero = std::int64_t{0};
     for (const Record& rank : run.records("run.ranks")) {
-        // What its threads could have spent in MPI, as in the summary.
-        const Value recorded =
-            known(rank["seconds"]) && !difference
-                ? Value(callers.at(rank.rank()) *
-                        (number(rank["seconds"]) - number(rank["paused_seconds"])))
-                : Value();
         auto& row = view.sheet.rows.emplace_back(
-            Sheet::Row{rank.rank(), rank["host"], rank["state"], rank["seconds"], recorded});
+            Sheet::Row{rank.rank(), rank["host"], rank["state"], rank["seconds"]});
+        const auto time = times.find(rank.rank());
+        const bool timed = time != times.end();
+        row.push_back(timed && known(rank["seconds"]) ? Value(time->second.recorded) : Value());
+        row.push_back(timed ? Value(time->second.in_mpi) : Value());
         if (const auto own = spent.find(rank.rank()); own != spent.end()) {
             row.push_back(own->second.seconds.empty() ? zero : own->second.calls);
             for (const std::string_view kind : kinds) {

@@ -54,27 +54,33 @@ public:
         : run_(run), trace_(*run.trace()), selection_(selection), spans_(most_calls),
           most_messages_(most_calls / 2) {
         selection_.to = std::min(selection.to, std::max<std::int64_t>(trace_.duration(), 1));
+        std::set<std::int64_t> reported;
+        for (const Record& rank : run.records("run.ranks"))
+            reported.insert(rank.rank());
         for (const trace::Stream& stream : trace_.streams()) {
-            const bool selected = selection.ranks.has(stream.rank);
+            const bool selected =
+                selection.ranks.has(stream.rank) && reported.contains(stream.rank);
             lane_of_.push_back(selected ? std::ssize(lanes_) : -1);
             if (selected)
                 lanes_.push_back({&stream});
         }
-        if (lanes_.empty())
+        if (lanes_.empty() && selection.ranks != RankSet{})
             throw std::invalid_argument("format_html_ranks names no rank that has an event log");
         if (selection_.from >= selection_.to)
             throw std::invalid_argument(
                 fmt::format("format_html_from is not before the timeline's end, which is at {}",
                             wording::seconds(static_cast<double>(selection_.to) / 1e9)));
-        slices_.emplace(std::ssize(lanes_), selection_.from, selection_.to);
-        grids_.resize(first_place + trace_.places().size());
     }
 
     void add_to(Page& page) {
+        if (lanes_.empty())
+            return;
+        slices_.emplace(std::ssize(lanes_), selection_.from, selection_.to);
+        grids_.resize(first_place + trace_.places().size());
         // From the very start and to the end, since a lane may reach beyond the selection.
         const auto cursor = trace_.events({.ranks = selection_.ranks});
         while (const Event* event = cursor->next())
-            if (!event->is_detail() && event->type != Type::note)
+            if (!event->is_detail() && event->type != Type::note && lane_of(event->stream) >= 0)
                 see(*event);
         end_lanes();
 

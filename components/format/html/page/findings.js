@@ -11,8 +11,8 @@ function finding(found) {
       element('span.note', found.share === null ? 'time at stake' :
         `${figure(found.share, 'percent')} of the run`)),
     element('div.stack',
-      element('h3', found.title, place && element('span', ` in ${place}`),
-        found.on && element('span.faint', ` \u00b7 ${found.on}`)),
+      element('h3', found.title, ' ', element('span.faint',
+        [found.on, place && `in ${place}`].filter(Boolean).join(' '))),
       site && site.source && element('p.source.code', site.source),
       element('p', found.evidence),
       element('p', element('b', 'Next: '), found.next_step)));

@@ -64,7 +64,7 @@ function histogramOf(view) {
 export function histogramsCard() {
   const all = views.filter(({name}) => name.startsWith('histogram '));
   return all.length > 0 && card('histograms', 'Histograms', 'Sizes and durations',
-    note(`Counts over all ranks${isDifference ? ', after less before' : ''}. ` +
+    note(`Counts summed over the ranks${isDifference ? ', after less before' : ''}. ` +
       'A bucket holds its lower bound and not its upper one.'),
     element('div.columns', all.map(histogramOf)));
 }

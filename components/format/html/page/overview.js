@@ -8,6 +8,7 @@ import {figure, greatest, total} from './units.js';
 const titled = pattern => sections.filter(({title}) => pattern.test(title));
 const JOB_HEADLINE = /^(?:(.*): )?(.* ranks? on \d+ hosts?\b.*)$/su;
 const [headline] = titled(isDifference ? /^From .* for the mean rank$/su : JOB_HEADLINE);
+const overview = titled(/^(MPI took|The mean of|Recording was paused|Nothing was timed)/);
 const alarms = titled(/^(Deadlock|Stuck|Where the ranks)/);
 const cautions = titled(/^Notes$/);
 
@@ -28,7 +29,9 @@ function titleAndLines() {
   if (isDifference)
     return [headline.title, ...headline.sentences];
   const [, program, rest] = headline.title.match(JOB_HEADLINE);
-  return [program || 'Report', rest, headline.sentences.join(' ')];
+  return [program || 'Report', rest, ...headline.sentences,
+    ...overview.map(({title, sentences}) =>
+      [title.replace(/\.?$/, '.'), ...sentences].join(' '))];
 }
 
 export function heading() {
@@ -72,7 +75,7 @@ export function tiles() {
 
 /** The sections that no other part of the page shows in its own way. */
 export function summaryCard() {
-  const replaced = [headline, ...alarms, ...cautions,
+  const replaced = [headline, ...headline ? overview : [], ...alarms, ...cautions,
     ...titled(/^(Findings$|Set up differently$|Call sites that changed most)/),
     ...findView('sites') ? titled(/^By (function|call site|rank)\b/) : []];
   const rest = sections.filter(section => !replaced.includes(section));

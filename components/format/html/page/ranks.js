@@ -6,13 +6,13 @@ import {GROUPS, groupOf} from './kinds.js';
 import {columnOf, table} from './table.js';
 import {figure, total} from './units.js';
 
-const kindsOfRanks = () => findView('ranks').fields.slice(6).map(({name}) => name);
+const kindsOfRanks = () => findView('ranks').fields.slice(7).map(({name}) => name);
 
-/** The ranks, each with its time in `mpi`. */
+/** The ranks, each with its time in `mpi`. For a difference, that is the sum of the kinds. */
 export function timeOfRanks() {
-  const kinds = kindsOfRanks();
-  return records(findView('ranks')).map(rank => ({...rank,
-    mpi: rank.calls === null ? null : total([0, ...kinds.map(kind => rank[kind])])}));
+  const ranks = records(findView('ranks')), kinds = kindsOfRanks();
+  return !isDifference ? ranks :
+    ranks.map(rank => ({...rank, mpi: total(kinds.map(kind => rank[kind]))}));
 }
 
 const shareOfRun = ({mpi, recorded}) =>

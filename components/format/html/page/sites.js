@@ -83,6 +83,6 @@ export function sitesCard() {
   const choice = menu('By', [['call site', findView('sites')], ['function', findView('functions')]],
     view => fill(content, callsTable(view)));
   return card('sites', 'Sites', ['Where the MPI time went', choice],
-    note('Over all ranks. Choose a heading to sort, or a site\u2019s function for its details.'),
+    note('Summed over the ranks. Choose a heading to sort, or a site\u2019s function for details.'),
     content);
 }
