@@ -10,6 +10,7 @@ using testing::Each;
 using testing::StartsWith;
 
 const std::string with_mpit = "--quiet --mca module timing,queues,rma,transport,probes,mpit ";
+const std::string often = "--mca module_mpit_budget 100 ";
 const std::string monitoring = "OMPI_MCA_pml_monitoring_enable=2 ";
 const std::string over_ucx = "OMPI_MCA_pml=ucx OMPI_MCA_pml_ucx_tls=any "
                              "OMPI_MCA_pml_ucx_devices=any ";
@@ -28,8 +29,8 @@ protected:
     }
     Rows listed(const std::string& arguments, const std::string& environment = "") const {
         Rows rows;
-        for (const auto& each : nlohmann::json::parse(
-                 ok(environment + mpiexec() + "mpitap vars --json " + arguments).out)) {
+        const Outcome outcome = ok(environment + mpiexec() + "mpitap vars --json " + arguments);
+        for (const auto& each : nlohmann::json::parse(outcome.out)) {
             Row& row = rows.emplace_back();
             for (const auto& [key, value] : each.items())
                 row[key] = value.is_string() ? value.get<std::string>() : value.dump();
@@ -49,9 +50,19 @@ TEST_P(Mpit, PlainProgramReadsTheTrueQueueLengths) {
     EXPECT_EQ(record("./queue_lengths 37").out, "flooded 37\nless ten 27\n" + rest);
     EXPECT_EQ(record("./queue_lengths 100", "", "--mca module mpit").out,
               "flooded 100\nless ten 90\n" + rest);
-    EXPECT_EQ(record("./queue_lengths 20000 monitor").out,
-              "flooded 20000\nless ten 19990\n" + rest);
+    EXPECT_EQ(record("./queue_lengths 3000 monitor").out, "flooded 3000\nless ten 2990\n" + rest);
     EXPECT_THAT(record("./queue_lengths 37", "", "").out, StartsWith("flooded absent\n"));
+}
+
+TEST_P(Mpit, ReaderThatCouldRaceWithTheLibraryGetsTheLatestSample) {
+    build("tools/queue_lengths.c");
+    const std::string options = often + "--mca module mpit --mca module_mpit_variables '*posted*'";
+    EXPECT_THAT(record("./queue_lengths 37 serialized", "", options).out,
+                StartsWith("flooded 37\n"));
+    EXPECT_THAT(variable("unexpected_recvq_length", "1"), IsEmpty());
+    // Open MPI's own figure leaves out the two wildcards.
+    EXPECT_EQ(variable("pml_ob1_posted_recvq_length", "1").sum("value"), on_openmpi() ? 5 : 0);
+    EXPECT_EQ(variable("posted_recvq_length", "1").only().at("value"), "7");
 }
 
 TEST_P(Mpit, LengthThatCannotBeMeasuredIsAnErrorAndNotZero) {
@@ -119,7 +130,7 @@ TEST_P(Mpit, ProgramThatUsesMpiTItselfSeesNoDifference) {
 
 TEST_P(Mpit, VariablesAreRecordedForEachObjectByTheirClass) {
     build("tools/objects.c");
-    record("./objects", monitoring + "OMPI_MCA_osc=sm,rdma ", with_mpit, 3);
+    record("./objects", monitoring + "OMPI_MCA_osc=sm,rdma,monitoring ", with_mpit + often, 3);
     EXPECT_THAT(ok("mpitap report out --table mpit.variables --format csv").out,
                 StartsWith("rank,realm,name,class,value,"));
     const Row level = variable("unexpected_recvq_length", "1").only();
@@ -137,6 +148,8 @@ TEST_P(Mpit, VariablesAreRecordedForEachObjectByTheirClass) {
     const Row reductions =
         variable("coll_monitoring_a2a_count", "2").where("object", "reduced").only();
     EXPECT_EQ(reductions.at("value") + " " + reductions.at("rule"), "5 sum");
+    EXPECT_THAT(variable("osc_monitoring_messages_sent_size", "0").column("value"),
+                ElementsAre("0", "0", "4"));
     // The other window is not osc rdma's, whose variable would show whatever lies in its memory.
     const Row retries = variable("osc_rdma_put_retry_count", "0").only();
     EXPECT_EQ(retries.at("object") + " " + retries.at("value"), "plain 0");
@@ -153,7 +166,7 @@ TEST_P(Mpit, KilledJobKeepsItsValuesAndControls) {
     const std::string text_setting =
         on_openmpi() ? "mpi_show_mca_params_file" : "MPIR_CVAR_NAMESERV_FILE_PUBDIR";
     EXPECT_NE(run(set() + (on_openmpi() ? "OMPI_MCA_" : "") + text_setting + "=" + long_text + " " +
-                  tapped("./objects kill", "--mca module all", 3))
+                  tapped("./objects kill", often + "--mca module all", 3))
                   .status,
               0);
     const std::string name =

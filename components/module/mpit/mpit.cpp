@@ -69,7 +69,8 @@ public:
                 offered.recorded->about().binding == VariableBinding::none)
                 offered.recorded->attach(nullptr, tool().bind(offered.recorded->about(), nullptr));
         running_ = true;
-        record_controls();
+        controls_are_stale_ = true;
+        update_controls();
         if (controls_.empty())
             host_.warn("mpit.controls is empty: this MPI library's MPI_T cannot be read");
         sample();
@@ -77,7 +78,7 @@ public:
 
     void before_end() override {
         const std::scoped_lock lock(mutex_);
-        controls_written_ = true; // The library opens some of its parts only when they are used.
+        controls_are_stale_ = true; // The library opens some of its parts only when they are used.
         sample();
         running_ = false;
         queues_.end();
@@ -115,8 +116,9 @@ public:
 private:
     struct Writes {
         void on(const Leave& /*call*/) {
-            module.controls_written_ = true;
-            module.sample_if_due(module.host_.now());
+            module.controls_are_stale_ = true;
+            module.budget_.spend(module.host_.now(), module.mutex_,
+                                 [&] { module.update_controls(); });
         }
         Mpit& module;
     };
@@ -180,14 +182,16 @@ private:
             if (Recorded* variable = offer(own->about, Source::mpitap))
                 variable->attach(nullptr, std::make_unique<OwnGauge>(*own));
         bind_new_objects();
+        queues_.sample(records_unexpected_);
         const std::int64_t now = host_.now();
         for (Recorded* variable : recorded_)
             variable->sample(now, !paused_);
-        if (controls_written_.exchange(false))
-            record_controls();
+        update_controls();
     }
 
-    void record_controls() {
+    void update_controls() {
+        if (!running_ || !controls_are_stale_.exchange(false))
+            return;
         // Open MPI's launcher passes these as variables. They set nothing, and no two runs agree.
         const Parameters::List job_addresses{"*_jobid", "orte_*_uri", "orte_jobfam_session_dir"};
         for (const ControlVariable& control : tool().control_variables())
@@ -213,11 +217,12 @@ private:
 
     Host& host_;
     const Parameters::List& patterns_;
+    const bool records_unexpected_ = chosen(patterns_, {QueueLengths::unexpected_name});
     Library* library_ = nullptr;
     Budget budget_;
     QueueLengths queues_{host_};
     Writes writes_{*this};
-    std::atomic<bool> paused_ = false, controls_written_ = false, has_new_objects_ = false;
+    std::atomic<bool> paused_ = false, controls_are_stale_ = false, has_new_objects_ = false;
 
     std::mutex new_objects_mutex_; ///< Guards the next one. Nothing is called under it.
     std::vector<std::pair<const Communicator*, VariableBinding>> new_objects_;

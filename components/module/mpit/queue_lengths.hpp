@@ -7,6 +7,8 @@ namespace mpitap::mpit {
 
 class QueueLengths {
 public:
+    static constexpr const char* unexpected_name = "unexpected_recvq_length";
+
     explicit QueueLengths(Host& host) {
         host.publish({{"posted_recvq_length", VariableClass::level,
                        "Non-blocking receives that are posted and that the program has not yet "
@@ -14,7 +16,7 @@ public:
                        "receives", VariableType::uint32},
                       [this] { return posted(); }});
         host.publish(
-            {{"unexpected_recvq_length", VariableClass::level,
+            {{unexpected_name, VariableClass::level,
               "Messages that have arrived and match no receive", "messages", VariableType::uint32},
              [this] { return unexpected(); }});
     }
@@ -27,25 +29,38 @@ public:
             unexpected_.reset();
     }
 
-    void end() {
-        unexpected();
+    /// From a call that communicates, where counting is always safe. It is for the readers that
+    /// cannot count; one that can is about to if the length `is_recorded`.
+    void sample(bool is_recorded) {
         const std::scoped_lock lock(mutex_);
+        if (!is_recorded || !library_->can_count_between_calls())
+            count();
+    }
+
+    void end() {
+        const std::scoped_lock lock(mutex_);
+        count();
         running_ = false;
+    }
+
+private:
+    void count() {
+        if (!running_ || !library_->can_count_unexpected())
+            return;
+        const auto length = library_->count_unexpected([](const Queued&) {});
+        unexpected_.reset();
+        if (length && library_->counts_everything())
+            unexpected_ = static_cast<double>(*length);
     }
 
     /// Where the queue cannot be looked at, on this thread or any longer, the latest count.
     std::optional<double> unexpected() {
         const std::scoped_lock lock(mutex_);
-        if (running_ && library_->can_count_unexpected() && library_->can_count_between_calls()) {
-            const auto count = library_->count_unexpected([](const Queued&) {});
-            unexpected_.reset();
-            if (count && library_->counts_everything())
-                unexpected_ = static_cast<double>(*count);
-        }
+        if (running_ && library_->can_count_between_calls())
+            count();
         return unexpected_;
     }
 
-private:
     double posted() {
         const std::scoped_lock lock(mutex_);
         return library_ != nullptr ? static_cast<double>(library_->posted()) : 0;

@@ -7,6 +7,8 @@
 #include <unistd.h>
 
 static int rank;
+/* MPICH 4.0 over UCX misplaces puts in a window that is not aligned. */
+static _Alignas(64) int exposed[16];
 
 /* The sleeps leave time for samples, however small their budget. */
 static void pile_up(MPI_Comm comm, int count, int die) {
@@ -67,8 +69,12 @@ int main(int argc, char** argv) {
 
     MPI_Win_allocate_shared(8, 4, MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &shared);
     MPI_Win_set_name(shared, "shared");
-    MPI_Win_create(&one, 4, 4, MPI_INFO_NULL, MPI_COMM_WORLD, &plain);
+    MPI_Win_create(exposed, sizeof exposed, 4, MPI_INFO_NULL, MPI_COMM_WORLD, &plain);
     MPI_Win_set_name(plain, "plain");
+    MPI_Win_fence(0, plain);
+    if (rank == 0)
+        MPI_Put(&rank, 1, MPI_INT, 2, 0, 1, MPI_INT, plain);
+    MPI_Win_fence(0, plain);
     MPI_Win_free(&plain);
     MPI_Win_free(&shared);
     MPI_Finalize();

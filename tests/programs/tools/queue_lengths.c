@@ -1,11 +1,12 @@
 /* Written for an MPICH built with --enable-mpit-pvars: it knows nothing of mpitap.
-   queue_lengths COUNT [multiple | monitor] */
+   queue_lengths COUNT [multiple | monitor | serialized] */
 #include <mpi.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static MPI_T_pvar_session session;
 static MPI_T_pvar_handle unexpected, posted;
@@ -69,15 +70,18 @@ int main(int argc, char** argv) {
     const unsigned count = (unsigned)strtoul(argv[1], NULL, 10);
     unsigned most = count + 10;
     const int monitored = strcmp(mode, "monitor") == 0;
+    const int serialized = strcmp(mode, "serialized") == 0;
     int rank, level;
     pthread_t thread;
     MPI_Request requests[7];
-    MPI_T_init_thread(monitored ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
+    MPI_T_init_thread(monitored || serialized ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_T_pvar_session_create(&session);
     unexpected = open_level("unexpected_recvq_length");
     posted = open_level("posted_recvq_length");
     MPI_Init_thread(&argc, &argv,
-                    strcmp(mode, "multiple") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED,
+                    strcmp(mode, "multiple") == 0 ? MPI_THREAD_MULTIPLE
+                    : serialized                  ? MPI_THREAD_SERIALIZED
+                                                  : MPI_THREAD_FUNNELED,
                     &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (monitored)
@@ -92,6 +96,9 @@ int main(int argc, char** argv) {
             MPI_Send(NULL, 0, MPI_INT, 1, 3, MPI_COMM_WORLD);
     } else {
         signal_from(0);
+        /* Time for a sample, and a call to take it in, for a reader that gets only those. */
+        usleep(serialized ? 100000 : 0);
+        MPI_Iprobe(0, 2, MPI_COMM_WORLD, &level, MPI_STATUS_IGNORE);
         show("flooded", unexpected);
         drain(10);
         show("less ten", unexpected);
@@ -101,6 +108,7 @@ int main(int argc, char** argv) {
             MPI_Irecv(NULL, 0, MPI_INT, i < 5 ? 0 : MPI_ANY_SOURCE, 3, MPI_COMM_WORLD,
                       &requests[i]);
         show("posted", posted);
+        usleep(serialized ? 100000 : 0);
         signal_to(0);
         MPI_Waitall(7, requests, MPI_STATUSES_IGNORE);
     }
