@@ -63,18 +63,23 @@ inline Variables decode(std::string_view word) {
     return variables;
 }
 
-/// Adds to the environment and takes nothing from it: the loader's lists get one more entry, and
-/// other variables that are set stay as they are.
+/// To a list of the loader's.
+inline void prepend(const std::string& name, const std::string& entry) {
+    const char* before = std::getenv(name.c_str());
+    setenv(name.c_str(),
+           (before != nullptr && before[0] != '\0' ? entry + ":" + before : entry).c_str(), 1);
+}
+
+/// Adds to the environment and takes nothing from it: the loader's lists get the entries that they
+/// lack, and other variables that are set stay as they are.
 inline void adopt(const Variables& variables) {
     for (const auto& [name, value] : variables) {
-        const char* found = std::getenv(name.c_str());
-        const std::string before = found != nullptr ? found : "";
-        if (!name.starts_with("LD_"))
-            setenv(name.c_str(), value.c_str(), 0);
-        else if (before.empty())
+        const char* before = std::getenv(name.c_str());
+        if (before == nullptr)
             setenv(name.c_str(), value.c_str(), 1);
-        else if ((":" + before + ":").find(":" + value + ":") == std::string::npos)
-            setenv(name.c_str(), (value + ":" += before).c_str(), 1);
+        else if (name.starts_with("LD_") &&
+                 (":" + std::string(before) + ":").find(":" + value + ":") == std::string::npos)
+            prepend(name, value);
     }
 }
 

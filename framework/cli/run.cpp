@@ -1,15 +1,16 @@
 // mpitap run
 #include "framework/cli/child.hpp"
 #include "framework/cli/command.hpp"
+#include "framework/cli/forwarding.hpp"
 #include "framework/cli/reader.hpp"
 #include "framework/runtime/launch/output.hpp"
+#include "framework/runtime/launch/program_name.hpp"
 #include "framework/store/process.hpp"
 #include "params/parse.hpp"
 
 #include <fmt/chrono.h>
 
 #include <iostream>
-#include <sstream>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -19,42 +20,39 @@ namespace {
 namespace fs = std::filesystem;
 using params::Words;
 
-bool is_launcher(const std::string& command) {
-    const std::string name = fs::path(command).filename();
-    return name.starts_with("mpiexec") || name.starts_with("mpirun") ||
-           params::contains({"srun", "orterun", "prterun", "aprun", "jsrun", "flux"}, name);
+bool only_queues_a_job(const Words& command) {
+    return fs::path(command.front()).filename() == "sbatch" &&
+           !params::contains(command, "--wait") && !params::contains(command, "-W");
 }
 
 /// A guess, for the directory's name and for hints: the first executable after the launcher.
-std::string program_in(const Words& command) {
+std::span<const std::string> program_in(const Words& command) {
     const auto launcher = std::find_if(command.begin(), command.end(), is_launcher);
     const auto program = launcher == command.end()
                              ? launcher
                              : std::find_if(launcher + 1, command.end(), find_executable);
-    return program != command.end() ? *program : command.front();
+    return {program != command.end() ? program : command.begin(), command.end()};
 }
 
-void prepend(const char* variable, const std::string& value) {
-    const char* before = std::getenv(variable);
-    setenv(variable,
-           (before != nullptr && before[0] != '\0' ? value + ":" + before : value).c_str(), 1);
-}
-
-void prepare_environment(const Settings& settings, const fs::path& output) {
+agent::Variables preload() {
     const fs::path library = mca::Installation::of_command().entry_library();
     if (!fs::exists(library))
         throw std::runtime_error(library.string() + " is missing; run 'make install'");
+    // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
+    if (library.string().find(' ') == std::string::npos)
+        return {{"LD_PRELOAD", library}};
+    return {{"LD_LIBRARY_PATH", library.parent_path()}, {"LD_PRELOAD", library.filename()}};
+}
+
+void prepare_environment(const Settings& settings, const fs::path& output) {
     params::CommandLine handed_on = settings.command_line();
     if (!output.empty()) {
         std::erase_if(handed_on.values, [](const auto& value) { return value.first == "output"; });
         handed_on.values.emplace_back("output", fs::absolute(output));
     }
     handed_on.export_to_environment();
-    // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
-    if (library.string().find(' ') == std::string::npos)
-        return prepend("LD_PRELOAD", library);
-    prepend("LD_LIBRARY_PATH", library.parent_path());
-    prepend("LD_PRELOAD", library.filename());
+    for (const auto& [name, entry] : preload())
+        agent::prepend(name, entry);
 }
 
 /// With what --trace stands for.
@@ -99,7 +97,7 @@ store::Directory claim_directory(const std::string& output, const std::string& p
         program, fmt::format("{:%Y%m%d-%H%M%S}", fmt::localtime(std::time(nullptr))));
     const store::Directory wanted(output.empty() ? name : output);
     for (int attempt = 1;; ++attempt) {
-        if (auto choice = wanted.choice(attempt, launch); choice.claim_for_launch(launch))
+        if (auto choice = wanted.choice(attempt, {}); choice.claim_for_launch(launch))
             return choice;
         if (!output.empty())
             throw occupied(wanted);
@@ -121,7 +119,7 @@ std::string why_nothing(const std::string& program, int wait_status) {
     if (wait_status != 0)
         return "the command failed before any process started MPI";
     return "no process called MPI_Init, or had probes for the probes module, with mpitap loaded "
-           "and a module selected. If the ranks ran on other hosts or with a cleared environment, "
+           "and a module selected. If the ranks ran with a cleared environment, "
            "use: mpiexec ... mpitap run -- PROGRAM";
 }
 
@@ -148,10 +146,11 @@ void summarize(mca::Configuration& configuration, const store::Directory& direct
     const auto text = std::find_if(entries.begin(), entries.end(), [](const mca::Entry& entry) {
         return entry.prefix() == "format_text_" && entry.descriptor != nullptr;
     });
-    std::ostringstream summary;
+    std::cerr << '\n';
     if (text != entries.end())
-        configuration.create<Format>(*text)->write_report(summary, reader.run(), reader.summary());
-    std::cerr << '\n' << summary.view() << '\n';
+        configuration.create<Format>(*text)->write_report(std::cerr, reader.run(),
+                                                          reader.summary());
+    std::cerr << '\n';
     say("more with: mpitap report " + directory.path().string() + " --list");
 }
 
@@ -160,21 +159,31 @@ void conclude(mca::Configuration& configuration, const RunOptions& options,
     if (!directory.launched_by(launch))
         return say("nothing is left of the recording: " + directory.path().string() +
                    " was removed");
+    if (wait_status == 0 && only_queues_a_job(options.command))
+        return say("sbatch has only queued the job. Once it runs, read it with: mpitap report " +
+                   directory.path().string() +
+                   ". For a summary in the job's output, put 'mpitap run --' before the launcher "
+                   "in its script instead");
     if (!directory.holds_job()) {
         directory.abandon_launch();
         if (std::error_code ignored; configuration.parameters().string("output").empty())
             fs::remove(directory.path(), ignored);
-        return say("nothing was recorded: " +
-                   why_nothing(program_in(options.command), wait_status));
+        say("nothing was recorded: " +
+            why_nothing(program_in(options.command).front(), wait_status));
+        if (fs::exists(directory.path()))
+            say("any host that does not share " + directory.path().string() +
+                " has its ranks in its own, for 'mpitap gather'");
+        return;
     }
-    for (int number = 1; directory.choice(number, launch).holds_job(); ++number) {
-        const store::Directory job = directory.choice(number, launch);
+    constexpr int most_summaries = 4; // The first one's notes name the rest.
+    int summaries = 0;
+    for (const store::Directory& job : directory.jobs()) {
         // Ranks may outlive a launcher that was killed.
         if (!WIFSIGNALED(wait_status))
             job.mark_ended();
         if (wait_status != 0)
             await_ranks(job);
-        summarize(configuration, job, options.quiet);
+        summarize(configuration, job, options.quiet || ++summaries > most_summaries);
     }
 }
 
@@ -188,10 +197,12 @@ int run_around_launcher(const RunOptions& options) {
         become(options.command);
     }
     const std::string launch = store::unique_name();
-    const store::Directory directory = claim_directory(configuration.parameters().string("output"),
-                                                       program_in(options.command), launch);
+    const store::Directory directory =
+        claim_directory(configuration.parameters().string("output"),
+                        runtime::program_name(program_in(options.command)), launch);
     prepare_environment(settings, directory.path());
     setenv(runtime::launch_variable, launch.c_str(), 1);
+    arrange_forwarding(options.command, preload());
 
     const int wait_status = run_child(options.command);
     try {
@@ -216,10 +227,10 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
         const auto configuration =
             check(settings = settings_of(options), [](const std::string&) {});
         output = configuration.parameters().string("output");
+        // A spawned process that refused would take the job of its parents with it.
         if (const store::Directory wanted(output);
-            !output.empty() && launched.launch.empty() &&
-            !configuration.selected("module").empty() &&
-            !wanted.claim_for_job(launched.job, launched.launch))
+            !output.empty() && launched.job.launch.empty() && !launched.job.spawned &&
+            !configuration.selected("module").empty() && !wanted.claim_for_job(launched.job))
             throw occupied(wanted);
     } catch (const std::runtime_error& error) {
         say_once(error.what());
@@ -236,7 +247,7 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
 int run(const RunOptions& options) {
     const auto launched = runtime::Launched::detect();
     // An interactive shell in an allocation looks like a job of one rank.
-    const bool is_rank = launched.by_launcher && launched.size != 1 &&
+    const bool is_rank = launched.by_launcher && (launched.size != 1 || launched.job.spawned) &&
                          std::none_of(options.command.begin(), options.command.end(), is_launcher);
     return is_rank ? run_as_rank(options, launched) : run_around_launcher(options);
 }

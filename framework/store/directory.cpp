@@ -2,6 +2,7 @@
 
 #include "framework/store/files.hpp"
 #include "framework/store/layout.hpp"
+#include "params/words.hpp"
 
 #include <algorithm>
 #include <charconv>
@@ -20,16 +21,23 @@ std::string claim_text(std::string_view kind, const std::string& identity) {
            " " + identity + "\n";
 }
 
-bool claim(const fs::path& file, const std::string& text) {
-    if (create_new(file, text))
-        return true;
-    // The winner may be between creating the file and writing it.
-    for (int wait = 0; wait < 2000; ++wait) {
-        if (const std::string found = read_all(file); !found.empty())
-            return found == text;
+/// Every host's part of a run has the same, wherever it was made.
+std::string owner_text(const Claimant& job) {
+    return job.launch.empty() ? claim_text("family", job.family) : claim_text("launch", job.launch);
+}
+
+constexpr std::string_view spawned_kind = "spawned job";
+
+/// Its maker may be between creating the file and writing it.
+std::string read_claim(const fs::path& file) {
+    std::string found;
+    for (int wait = 0; wait < 2000 && (found = read_all(file)).empty(); ++wait)
         std::this_thread::sleep_for(std::chrono::milliseconds(1));
-    }
-    return false;
+    return found;
+}
+
+bool claim(const fs::path& file, const std::string& text) {
+    return create_new(file, text) || read_claim(file) == text;
 }
 
 fs::path task_file(const fs::path& directory, const std::string& task) {
@@ -65,13 +73,32 @@ bool Directory::launched_by(const std::string& launch) const {
     return read_if_present(path_ / "owner") == claim_text("launch", launch);
 }
 
-Directory Directory::choice(int attempt, const std::string& launch) const {
-    const std::string number = std::to_string(attempt);
-    if (attempt == 1)
-        return *this;
-    if (launched_by(launch))
-        return Directory(path_ / ("job-" + number));
-    return Directory((path_.has_filename() ? path_ : path_.parent_path()).string() + "." + number);
+bool Directory::houses(const Claimant& job) const {
+    return (!job.launch.empty() && launched_by(job.launch)) ||
+           (job.spawned && holds_job() && read_claim(path_ / "job").ends_with(job.family + "\n"));
+}
+
+Directory Directory::choice(int attempt, const Claimant& job) const {
+    if (attempt == 1 || houses(job))
+        return this->job(attempt);
+    return Directory((path_.has_filename() ? path_ : path_.parent_path()).string() + "." +
+                     std::to_string(attempt));
+}
+
+Directory Directory::job(int number) const {
+    return number == 1 ? *this : Directory(path_ / ("job-" + std::to_string(number)));
+}
+
+std::vector<Directory> Directory::jobs() const {
+    std::vector<fs::path> inside = files("job-", "");
+    std::stable_sort(inside.begin(), inside.end(), [](const fs::path& a, const fs::path& b) {
+        return a.native().size() < b.native().size();
+    });
+    std::vector<Directory> found{*this};
+    for (const fs::path& path : inside)
+        found.emplace_back(path);
+    std::erase_if(found, [](const Directory& place) { return !place.holds_job(); });
+    return found;
 }
 
 bool Directory::claim_for_launch(const std::string& launch) const {
@@ -79,10 +106,27 @@ bool Directory::claim_for_launch(const std::string& launch) const {
     return claim(path_ / "owner", claim_text("launch", launch));
 }
 
-bool Directory::claim_for_job(const std::string& job, const std::string& launch) const {
+bool Directory::claim_for_job(const Claimant& job) const {
+    const std::string text =
+        claim_text(job.spawned ? spawned_kind : "job", job.id + " of " + job.family);
+    // All that any rank but the first few asks of the file system.
+    if (read_if_present(path_ / "job") == text)
+        return true;
     make(path_);
-    const std::string text = claim_text("job", job);
-    return (launched_by(launch) || claim(path_ / "owner", text)) && claim(path_ / "job", text);
+    return claim(path_ / "owner", owner_text(job)) && claim(path_ / "job", text);
+}
+
+bool Directory::claim_for_owner_of(const Directory& part) const {
+    make(path_);
+    return claim(path_ / "owner", part.owner());
+}
+
+bool Directory::claim_for_job_of(const Directory& part) const {
+    return claim_for_owner_of(part) && claim(path_ / "job", read_claim(part.path_ / "job"));
+}
+
+std::string Directory::owner() const {
+    return read_claim(path_ / "owner");
 }
 
 bool Directory::claim_task(const std::string& task) const {
@@ -113,7 +157,7 @@ bool Directory::owns(const fs::path& file) const {
     const fs::path real = fs::weakly_canonical(fs::absolute(file), ignored);
     const std::string name = real.filename();
     return fs::equivalent(real.parent_path(), path_, ignored) &&
-           (name == "owner" || name == "job" || name == "ended" ||
+           (name == "owner" || name == "job" || name == "ended" || name == "tables.cbor" ||
             real.filename() == sites_file().filename() || name.starts_with("rank-") ||
             name.starts_with("note-") || name.starts_with("task-"));
 }
@@ -146,12 +190,42 @@ bool Directory::ended() const {
     return fs::exists(path_ / "ended");
 }
 
+void Directory::mark_ended(const fs::path& rank_file) {
+    create_new(side_file_of(rank_file, "ended"), "");
+}
+
+bool Directory::ended(const fs::path& rank_file) const {
+    return ended() || fs::exists(side_file_of(rank_file, "ended"));
+}
+
+std::string Directory::note_on_further_jobs() const {
+    constexpr std::size_t most_named = 4;
+    params::Words names;
+    for (const Directory& job : jobs())
+        if (job.path_ != path_) {
+            const bool spawned =
+                read_if_present(job.path_ / "job").value_or("").find(spawned_kind) !=
+                std::string::npos;
+            names.push_back(job.path_.string() + (spawned ? " (spawned)" : ""));
+        }
+    const std::size_t count = names.size();
+    if (count > most_named) {
+        names.erase(names.begin() + most_named - 2, names.end() - 1);
+        names.insert(names.end() - 1, "...");
+    }
+    if (count <= 1)
+        return count == 0 ? "" : "one more job has a run of its own: " + names.front();
+    return std::to_string(count) + " more jobs have runs of their own: " + params::join(names);
+}
+
 bool Directory::add_note(const std::string& sentence) const {
     return create_new(path_ / ("note-" + digest(sentence) + ".txt"), sentence);
 }
 
 std::vector<std::string> Directory::notes() const {
     std::vector<std::string> sentences;
+    if (auto further = note_on_further_jobs(); !further.empty())
+        sentences.push_back(std::move(further));
     for (const auto& file : files("note-", ".txt"))
         if (auto sentence = read_if_present(file); sentence && !sentence->empty())
             sentences.push_back(std::move(*sentence));

@@ -7,6 +7,14 @@
 
 namespace mpitap::store {
 
+/// A job that wants a directory. All its ranks agree on this without communicating.
+struct Claimant {
+    std::string id;     ///< No other job's.
+    std::string family; ///< Shared with the jobs that it spawns.
+    std::string launch; ///< Empty unless it runs under `mpitap run -- LAUNCHER`.
+    bool spawned = false;
+};
+
 /// Failures throw std::system_error.
 class Directory {
 public:
@@ -18,13 +26,22 @@ public:
     std::filesystem::path sites_file() const { return path_ / "sites.json"; }
 
     /// The `attempt`th choice, from 1, for a job that wants this directory: further jobs of its
-    /// own launch go inside it, and strangers beside it.
-    Directory choice(int attempt, const std::string& launch) const;
+    /// own launch and spawned ones go inside it, and strangers beside it.
+    Directory choice(int attempt, const Claimant& job) const;
+    /// The `number`th job's place, from 1, which is this directory itself.
+    Directory job(int number) const;
+    /// Those that hold a job, in order.
+    std::vector<Directory> jobs() const;
 
     /// Reserves the directory for one `mpitap run`. False if it holds any run.
     bool claim_for_launch(const std::string& launch) const;
     /// True if the directory is now, or already was, this job's. Its ranks may all try at once.
-    bool claim_for_job(const std::string& job, const std::string& launch) const;
+    bool claim_for_job(const Claimant& job) const;
+    /// Likewise, for the launch or family whose run `part` is, and then for its job.
+    bool claim_for_owner_of(const Directory& part) const;
+    bool claim_for_job_of(const Directory& part) const;
+    /// The same for all parts of one run, and for no others.
+    std::string owner() const;
     /// True for the first rank to ask.
     bool claim_task(const std::string& task) const;
     bool has_task(const std::string& task) const;
@@ -43,14 +60,22 @@ public:
     /// Notes that every process of the job has ended.
     void mark_ended() const;
     bool ended() const;
+    /// The same of one rank, as seen on its host.
+    static void mark_ended(const std::filesystem::path& rank_file);
+    bool ended(const std::filesystem::path& rank_file) const;
 
     /// True for the one caller, among all ranks, that added this sentence.
     bool add_note(const std::string& sentence) const;
+    /// Those, after one that names the further jobs inside.
     std::vector<std::string> notes() const;
 
-private:
     std::vector<std::filesystem::path> files(std::string_view prefix,
                                              std::string_view suffix) const;
+
+private:
+    /// Whether `job` belongs here or inside, and is no stranger.
+    bool houses(const Claimant& job) const;
+    std::string note_on_further_jobs() const;
 
     std::filesystem::path path_;
 };

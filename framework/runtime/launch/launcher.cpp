@@ -13,11 +13,6 @@
 namespace mpitap::runtime {
 namespace {
 
-std::string variable(const std::string& name) {
-    const char* value = std::getenv(name.c_str());
-    return value != nullptr ? value : "";
-}
-
 int number_in(const char* name, int otherwise) {
     const std::string text = variable(name);
     std::from_chars(text.data(), text.data() + text.size(), otherwise);
@@ -35,7 +30,7 @@ std::string hydra_job() {
             return arguments.end() - found > 1 ? found[1] : "";
         };
         if (!arguments.empty() && arguments[0].ends_with("pmi_proxy"))
-            return value_of("--control-port") + "/" + value_of("--pgid");
+            return value_of("--pgid") + "/" + value_of("--control-port");
         const auto status = store::process_status(pid);
         pid = status ? status->parent : 0;
     }
@@ -74,19 +69,40 @@ std::string job_of(const Launcher& launcher) {
     return values.front().empty() || is_shell ? "" : params::join(values, "/");
 }
 
+/// The part of a job's name that the jobs which it spawns have too.
+std::string family_of(const Launcher& launcher, const std::string& job) {
+    if (launcher.job != nullptr && !std::string_view(launcher.job).starts_with("PMIX_NAMESPACE,"))
+        return job;
+    // Open MPI 5's namespace is LAUNCHER@NUMBER. Open MPI 4's key and Hydra's port come last.
+    const std::size_t at = job.find('@');
+    return at != std::string::npos ? job.substr(0, at) : job.substr(job.find('/') + 1);
+}
+
 } // namespace
+
+std::string variable(const std::string& name) {
+    const char* value = std::getenv(name.c_str());
+    return value != nullptr ? value : "";
+}
 
 Launched Launched::detect() {
     const std::string launch = variable(launch_variable);
     for (const Launcher& launcher : launchers) {
         const int rank = number_in(launcher.rank, -1);
         const std::string job = rank >= 0 ? job_of(launcher) : "";
-        if (!job.empty()) {
-            const int size = number_in(launcher.size, 0);
-            return {store::digest(job + "/" + std::to_string(size)), rank, size, true, launch};
-        }
+        if (job.empty())
+            continue;
+        const int size = number_in(launcher.size, 0);
+        const bool spawned =
+            number_in("PMI_SPAWNED", 0) != 0 || !variable("OMPI_PARENT_PORT").empty();
+        return {{store::digest(job + "/" + std::to_string(size)),
+                 store::digest(family_of(launcher, job)), launch, spawned},
+                rank,
+                size,
+                true};
     }
-    return {store::digest(store::unique_name()), 0, 0, false, launch};
+    const std::string alone = store::digest(store::unique_name());
+    return {{alone, alone, launch}};
 }
 
 } // namespace mpitap::runtime

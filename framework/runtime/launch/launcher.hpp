@@ -1,7 +1,7 @@
 // What the launcher tells a process about its job, before MPI starts and with no communication.
 #pragma once
 
-#include <string>
+#include "framework/store/directory.hpp"
 
 namespace mpitap::runtime {
 
@@ -9,13 +9,15 @@ namespace mpitap::runtime {
 inline constexpr const char* launch_variable = "MPITAP_LAUNCH";
 
 struct Launched {
-    std::string job; ///< The same on every rank, and for no other job.
+    store::Claimant job;
     int rank = 0;
     int size = 0; ///< Zero if unknown.
     bool by_launcher = false;
-    std::string launch; ///< Empty unless the job runs under `mpitap run -- LAUNCHER`.
 
     static Launched detect();
 };
+
+/// From the environment; empty if it is not set.
+std::string variable(const std::string& name);
 
 } // namespace mpitap::runtime

@@ -1,8 +1,10 @@
 #include "framework/runtime/launch/output.hpp"
 
+#include "framework/runtime/launch/program_name.hpp"
 #include "framework/store/files.hpp"
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -19,7 +21,16 @@ constexpr int most_attempts = 100'000;
 
 /// Straight to the descriptor: the program may have redirected or buffered its own streams.
 void print(const std::string& sentence) {
-    dprintf(STDERR_FILENO, "mpitap: %s\n", sentence.c_str());
+    // A closed pipe, or a file at its size limit, must not end the program.
+    sigset_t fatal, before;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    if (const timespec at_once{}; dprintf(STDERR_FILENO, "mpitap: %s\n", sentence.c_str()) < 0 &&
+                                  (errno == EPIPE || errno == EFBIG))
+        sigtimedwait(&fatal, nullptr, &at_once);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 constexpr std::string_view mark_prefix = "mpitap-said-";
@@ -50,7 +61,7 @@ static store::Directory wanted_directory(const std::string& output, const std::s
                                          const Launched& launched) {
     if (!output.empty())
         return store::Directory(fs::absolute(mpitap_starting_directory / fs::path(output)));
-    const std::string suffix = launched.job.substr(launched.job.size() - 10);
+    const std::string suffix = launched.job.family.substr(launched.job.family.size() - 10);
     const fs::path own =
         fs::absolute(mpitap_starting_directory / fs::path(default_directory_name(program, suffix)));
     if (fs::exists(own))
@@ -78,7 +89,7 @@ void say_once_on_host(const Launched& launched, const std::string& sentence) {
             remove_old_marks();
             first = store::create_new(
                 store::local_directory() /
-                    (std::string(mark_prefix) + store::digest(launched.job + sentence)),
+                    (std::string(mark_prefix) + store::digest(launched.job.id + sentence)),
                 "");
         }
     } catch (const std::system_error&) {
@@ -89,13 +100,12 @@ void say_once_on_host(const Launched& launched, const std::string& sentence) {
 }
 
 fs::path Output::open() {
-    const store::Directory wanted =
-        wanted_directory(requested_, program_invocation_short_name, launched_);
+    const store::Directory wanted = wanted_directory(requested_, own_program_name(), launched_);
     for (int attempt = 1; attempt <= most_attempts; ++attempt) {
-        const store::Directory choice = wanted.choice(attempt, launched_.launch);
+        const store::Directory choice = wanted.choice(attempt, launched_.job);
         fs::path file = choice.rank_file(launched_.rank);
         // The file exists if this rank of the launcher's job runs a second MPI program.
-        if (!choice.claim_for_job(launched_.job, launched_.launch) || !store::create_new(file, ""))
+        if (!choice.claim_for_job(launched_.job) || !store::create_new(file, ""))
             continue;
         directory_ = choice;
         if (attempt > 1 && choice.path().parent_path() != wanted.path())
