@@ -83,8 +83,9 @@ struct SiteRecord {
     std::uint64_t address; ///< The return address, as the object's own tables count.
 };
 
-/// In place of a return address, which never has this bit: the id of a ScriptLineRecord.
+/// In place of a return address, which never has the mark: a ScriptLineRecord's id, shifted.
 inline constexpr std::uint64_t script_line_mark = 1ULL << 47;
+inline constexpr int script_line_shift = 12;
 
 /// A line of a Python script. Its type is `object`.
 struct ScriptLineRecord {

@@ -146,14 +146,16 @@ bool is_tail_call_of_mpi4py(const void* caller, int stub) {
 }
 
 /// mpi4py's return addresses are never kept as sites, so each of its calls comes here.
-Route python_route(Thread& thread, int function) {
+[[gnu::noinline]] Route python_route(Thread& thread, int function) {
+    const auto number = static_cast<std::uint64_t>(function);
+    // With the function in the low bits too, since only those spread the keys of one line.
+    const std::uint64_t address = store::script_line_mark | number |
+                                  std::uint64_t{python::current_line()} << store::script_line_shift;
     const std::uint64_t key =
-        SiteKey::of(python::current_line(), static_cast<std::uint64_t>(function)) |
-        thread.pause_flag();
+        SiteKey::of(reinterpret_cast<const void*>(address), number) | thread.pause_flag();
     if (CallSite* site = thread.sites.find(key)) [[likely]]
         return {site, nullptr};
-    return {&process->add_site(thread, key, name_of(function),
-                               functions[static_cast<std::size_t>(function)].kind,
+    return {&process->add_site(thread, key, name_of(function), functions[number].kind,
                                entry->next(function)),
             nullptr};
 }
@@ -170,7 +172,7 @@ Route python_route(Thread& thread, int function) {
     if (const Route route = known_route(thread, key);
         route.site != nullptr || route.next != nullptr)
         return route;
-    if (python::is_followed(caller) || python::follow(caller))
+    if (python::follow(caller))
         return python_route(thread, function);
     if (const auto target = foreign_target(caller, stub)) {
         process->add_site(thread, key | SiteKey::foreign, name_of(function), kind, *target);
@@ -193,8 +195,12 @@ Route find_route(const void* caller, int stub) noexcept {
         guarded([&] { process->drop_unloaded_sites(thread); });
     const int function = entry->stubs[static_cast<std::size_t>(stub)].function;
     Route route = known_route(thread, SiteKey::of(caller, static_cast<std::uint64_t>(function)));
-    if (route.site == nullptr && route.next == nullptr &&
-        !guarded([&] { route = new_route(caller, stub, function); }))
+    if (route.site == nullptr && route.next == nullptr && !guarded([&] {
+            const bool has_own_state = thread.call != nullptr;
+            route = python::is_followed(caller) && has_own_state
+                        ? python_route(thread, function)
+                        : new_route(caller, stub, function);
+        }))
         route.next = entry->next(stub);
     return route;
 }

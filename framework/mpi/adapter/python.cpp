@@ -144,13 +144,11 @@ bool follow(const void* caller) {
     return is_followed(caller);
 }
 
-const void* current_line() noexcept {
-    std::uint32_t line = lines->records.none();
+std::uint32_t current_line() noexcept {
     if (lines->python.holds_gil())
-        line = lines->current();
-    else if (const Releases& own = releases; own.depth - 1 < own.lines.size())
-        line = own.lines[own.depth - 1];
-    return reinterpret_cast<const void*>(store::script_line_mark | line);
+        return lines->current();
+    const std::uint32_t innermost = releases.depth - 1;
+    return innermost < releases.lines.size() ? releases.lines[innermost] : lines->records.none();
 }
 
 } // namespace mpitap::mpi::python

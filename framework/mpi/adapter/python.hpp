@@ -18,7 +18,7 @@ inline bool is_followed(const void* caller) {
 /// Whether `caller` is in mpi4py, under an interpreter that we know. It is then followed.
 bool follow(const void* caller);
 
-/// What stands for the calling thread's line in place of a return address.
-const void* current_line() noexcept;
+/// The ScriptLineRecord of the calling thread's line.
+std::uint32_t current_line() noexcept;
 
 } // namespace mpitap::mpi::python

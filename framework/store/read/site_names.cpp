@@ -45,7 +45,8 @@ std::map<std::string_view, std::string_view> shortest_names(std::set<std::string
 std::optional<ScriptLineRecord> script_line(const RankFile& file, const SiteRecord& site) {
     if ((site.address & script_line_mark) == 0)
         return std::nullopt;
-    return file.record<ScriptLineRecord>(site.address, RecordType::object);
+    return file.record<ScriptLineRecord>((site.address ^ script_line_mark) >> script_line_shift,
+                                         RecordType::object);
 }
 
 /// What tells a site from the others in its object, on every rank.
