@@ -77,6 +77,17 @@ private:
     int entries_ = 0;
 };
 
+/// The parser's own message does not name these, and an editor does not show them.
+std::string invisible_cause(const std::string& text) {
+    if (text.find("\n\t") != std::string::npos)
+        return "; indent with spaces, not tabs";
+    if (text.find("\u00a0") != std::string::npos)
+        return "; the file has a no-break space";
+    if (text.find('\n') == std::string::npos && text.find('\r') != std::string::npos)
+        return "; its lines end in a carriage return alone";
+    return {};
+}
+
 } // namespace
 
 std::vector<Assignment> read_file(const std::filesystem::path& file) {
@@ -92,12 +103,14 @@ std::vector<Assignment> read_file(const std::filesystem::path& file) {
     if (!stream)
         throw Error(file.string() + ": " + std::strerror(errno));
 
+    const std::string text(std::istreambuf_iterator<char>(stream), {});
     Flattener flattener(file);
     try {
-        for (const auto& document : YAML::LoadAll(stream))
+        for (const auto& document : YAML::LoadAll(text))
             flattener.add_document(document);
     } catch (const YAML::Exception& problem) {
-        throw Error(flattener.place(problem.mark) + ": not valid YAML: " + problem.msg);
+        throw Error(flattener.place(problem.mark) + ": not valid YAML: " + problem.msg +
+                    invisible_cause(text));
     }
     return std::move(flattener.assignments);
 }

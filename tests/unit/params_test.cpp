@@ -97,6 +97,9 @@ TEST_F(File, NamesTheLineOfAMistake) {
         {"a: 1\nb:\nc: 2\n", "f.yaml:2: 'b' has no value"},
         {"a_b: 1\na:\n  b: 2\n", "f.yaml:3: 'a_b' is already set"},
         {"a: 1\nb: [1\n", "not valid YAML"},
+        {"a:\n\tb: 1\n\tc: 2\n", "indent with spaces"},
+        {"a: 1\nb:\u00a02\nc: 3\n", "no-break space"},
+        {"a: 1\rb: 2\r", "carriage return alone"},
         {"a: &x\n  b: *x\n", "too deeply nested"},
         {std::string(2 << 20, '#'), "at most 1 MiB"}};
     for (const auto& mistake : mistakes)
