@@ -18,6 +18,8 @@ namespace {
 namespace fs = std::filesystem;
 
 std::atomic<std::int64_t> latest_ticks;
+/// Keeps an older copy from replacing a newer: the heartbeat copies, and so does MPI's end.
+constinit std::mutex copy_mutex;
 
 /// Elsewhere, a write to a mapped page may need new space or a server, and fail with SIGBUS.
 bool safe_to_map(const fs::path& file) {
@@ -30,6 +32,20 @@ bool safe_to_map(const fs::path& file) {
 std::int32_t count_threads() {
     struct stat tasks {};
     return stat("/proc/self/task", &tasks) == 0 ? static_cast<std::int32_t>(tasks.st_nlink) - 2 : 0;
+}
+
+/// For the user alone: it lacks the protection of the directories above the run.
+fs::path attach_local_file(store::Writer& writer) {
+    fs::path local = store::local_directory() / ("mpitap-" + store::unique_name() + ".tap");
+    if (!store::create_new(local, "", S_IRUSR | S_IWUSR))
+        throw std::system_error(EEXIST, std::generic_category(), local.string());
+    try {
+        writer.attach(local);
+    } catch (const std::system_error&) {
+        unlink(local.c_str());
+        throw;
+    }
+    return local;
 }
 
 /// A thread started meanwhile inherits the mask, so it never takes the program's signals.
@@ -64,8 +80,13 @@ void Recording::begin() {
     if (forked_ || heart_.joinable())
         return;
     try {
-        if (!output_)
+        if (!output_) {
             open_file();
+        } else if (!local_file_.empty() && access(local_file_.c_str(), F_OK) != 0) {
+            // It went with the last session.
+            local_file_ = attach_local_file(writer_);
+            copy_out(false);
+        }
         stop_ = false;
         other_threads_ = 1;
         const SignalsBlocked blocked;
@@ -73,9 +94,9 @@ void Recording::begin() {
     } catch (const std::system_error& error) {
         // Without the file's name, which differs by rank: this is said once for the job.
         const std::string place =
-            file_.empty() ? error.what()
-                          : file_.parent_path().string() + ": " + error.code().message();
-        warn("cannot record: " + place);
+            file_.empty() ? parameters_.string("output") : file_.parent_path().string();
+        warn("cannot record: " + (place.empty() ? "the working directory" : place) + ": " +
+             error.code().message());
     }
 }
 
@@ -118,11 +139,7 @@ void Recording::open_file() {
         return;
     }
     writer_.header().refresh_ns += parameters_.duration("module_base_copy_interval").count();
-    const fs::path local = store::local_directory() / ("mpitap-" + store::unique_name() + ".tap");
-    if (!store::create_new(local, ""))
-        throw std::system_error(EEXIST, std::generic_category(), local.string());
-    local_file_ = local;
-    writer_.attach(local_file_);
+    local_file_ = attach_local_file(writer_);
     copy_out(false);
 }
 
@@ -160,6 +177,11 @@ void Recording::exiting() {
         return;
     if (writer_.header().mpi == Text{})
         writer_.header().phase = store::Phase::finished;
+    // A mapping outlives its file, so nothing else would tell.
+    if (heart_.joinable() && local_file_.empty() && access(file_.c_str(), F_OK) != 0 &&
+        errno == ENOENT)
+        warn("the run was removed or moved while it was recorded: " + file_.parent_path().string() +
+             ": " + std::strerror(ENOENT));
     stop_beating();
     beat();
     copy_out(true);
@@ -293,16 +315,20 @@ void Recording::stop_beating() {
 void Recording::copy_out(bool last) {
     if (local_file_.empty())
         return;
+    const std::scoped_lock lock(copy_mutex);
     try {
         const Text original = last ? Text{} : writer_.text(local_file_.string());
         std::string bytes = writer_.snapshot();
         std::memcpy(&bytes[offsetof(store::Header, local_file)], &original, sizeof original);
         store::replace(file_, bytes);
-        if (last)
+        if (last) {
+            writer_.forget_file();
             unlink(local_file_.c_str());
+        }
     } catch (const std::system_error& error) {
         warn("cannot copy records to " + file_.parent_path().string() + ": " +
              error.code().message());
+    } catch (const std::bad_alloc&) { // The next copy may succeed, and the local file stays.
     }
 }
 

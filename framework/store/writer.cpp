@@ -127,7 +127,14 @@ void Writer::map_to_file(const Chunk& chunk) {
     if (file.inode() != inode_)
         file.fail(ESTALE);
     // Writing reserves the space, so that touching the mapping cannot raise SIGBUS.
-    file.write_at(chunk.offset, std::string_view(chunk.memory, chunk.size));
+    try {
+        file.write_at(chunk.offset, std::string_view(chunk.memory, chunk.size));
+    } catch (const std::system_error&) {
+        // A header that nothing keeps up would read as that of a rank which died.
+        [[maybe_unused]] const int ignored =
+            ftruncate(file.descriptor(), static_cast<off_t>(chunk.offset));
+        throw;
+    }
     if (!move_mapping(map(chunk.size, MAP_SHARED, file.descriptor(), chunk.offset), chunk.size,
                       chunk.memory))
         file.fail(errno);
@@ -144,6 +151,11 @@ void Writer::attach(const std::filesystem::path& file) {
         header_->incomplete = 1;
         throw;
     }
+}
+
+void Writer::forget_file() {
+    const std::scoped_lock lock(mutex_);
+    file_.clear();
 }
 
 std::string Writer::snapshot() {

@@ -39,6 +39,9 @@ public:
     /// Moves everything into `file`, which exists and is empty. Throws std::system_error.
     void attach(const std::filesystem::path& file);
 
+    /// Later records stay in memory, until the next attach().
+    void forget_file();
+
     /// The file's content at this moment.
     std::string snapshot();
 
