@@ -278,7 +278,9 @@ void Recording::beat() {
     header.latest[next] = read_anchor();
     std::atomic_ref(header.latest_index).store(next, std::memory_order_release);
     latest_ticks = header.latest[next].ticks;
-    header.threads = count_threads() - other_threads_;
+    // Once MPI's threads or ours begin to end, the program's cannot be told from them.
+    if (header.stopping == unknown && !stop_)
+        header.threads = count_threads() - other_threads_;
 }
 
 void Recording::keep_beating() {
@@ -316,19 +318,24 @@ void Recording::copy_out(bool last) {
     if (local_file_.empty())
         return;
     const std::scoped_lock lock(copy_mutex);
+    bool needed = true;
     try {
         const Text original = last ? Text{} : writer_.text(local_file_.string());
         std::string bytes = writer_.snapshot();
         std::memcpy(&bytes[offsetof(store::Header, local_file)], &original, sizeof original);
         store::replace(file_, bytes);
-        if (last) {
-            writer_.forget_file();
-            unlink(local_file_.c_str());
-        }
+        needed = !last;
     } catch (const std::system_error& error) {
         warn("cannot copy records to " + file_.parent_path().string() + ": " +
              error.code().message());
-    } catch (const std::bad_alloc&) { // The next copy may succeed, and the local file stays.
+        // A report can rescue the local file only by way of an earlier copy.
+        struct stat copy {};
+        needed = !last || (stat(file_.c_str(), &copy) == 0 ? copy.st_size > 0 : errno != ENOENT);
+    } catch (const std::bad_alloc&) { // The next copy may succeed.
+    }
+    if (!needed) {
+        writer_.forget_file();
+        unlink(local_file_.c_str());
     }
 }
 

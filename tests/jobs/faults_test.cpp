@@ -75,6 +75,7 @@ TEST_P(Faults, DirectoryIsDeleted) {
     for (const std::string options : {"--trace", copy_mode})
         EXPECT_THAT(unharmed(tapped("./faults after 'rm -r out'", options)),
                     HasSubstr("No such file or directory"));
+    EXPECT_EQ(run("grep -ls \"$PWD/\" /dev/shm/mpitap-*.tap").out, "") << "node-local files left";
     // With no new row to store, only the end can tell.
     build("late.c");
     const Outcome outcome = ok("rm -rf out; " + mpiexec() + R"(mpitap run -o out -- ./late hang &
@@ -123,6 +124,7 @@ TEST_P(MpichFaults, PluginThrowsAnythingAnywhere) {
 
 TEST_P(MpichFaults, CallsAfterTheEndAreCopiedOutToo) {
     EXPECT_EQ(unharmed(tapped("./faults late", copy_mode + std::string("-q"))), "");
+    EXPECT_THAT(table("run.ranks").column("threads"), ElementsAre("1", "1"));
     EXPECT_EQ(table("timing.calls").where("function", "MPI_Finalized").sum("calls"), 2048);
 }
 
