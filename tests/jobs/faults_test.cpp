@@ -14,7 +14,7 @@ constexpr const char* copy_mode = "--mca module_base_storage copy ";
 
 class Faults : public Job {
 protected:
-    void SetUp() override { build("faults.c", "-O0"); }
+    void SetUp() override { build("setbacks.c", "-O0"); }
 
     /// Runs `command` with a file system of its own on ./disk, and keeps disk/out as ./out.
     std::string on_disk(const std::string& options, const std::string& command) const {
@@ -29,11 +29,11 @@ protected:
         return outcome.err;
     }
     std::string inside(const std::string& options, const std::string& arguments) const {
-        return mpiexec() + "mpitap run " + options + " -- ./faults " + arguments;
+        return mpiexec() + "mpitap run " + options + " -- ./setbacks " + arguments;
     }
     /// `mpitap run` would refuse an unusable directory before the program starts.
     std::string preloaded() const {
-        return mpiexec() + "env " + preload() + "MPITAP_MCA_output=disk/out ./faults none";
+        return mpiexec() + "env " + preload() + "MPITAP_MCA_output=disk/out ./setbacks none";
     }
     /// Rows that were there go on counting.
     void expect_only_new_rows_lost() const {
@@ -46,7 +46,7 @@ protected:
 TEST_P(Faults, DiskFillsUp) {
     const std::string fill = "after 'cat /dev/zero >disk/rest 2>/dev/null'";
     EXPECT_THAT(unharmed(on_disk("size=2M", "mpitap run -o disk/out --trace -- " + mpiexec() +
-                                                "./faults " + fill)),
+                                                "./setbacks " + fill)),
                 HasSubstr("No space left"));
     expect_only_new_rows_lost();
 
@@ -73,7 +73,7 @@ TEST_P(Faults, DirectoryIsReadOnly) {
 
 TEST_P(Faults, DirectoryIsDeleted) {
     for (const std::string options : {"--trace", copy_mode})
-        EXPECT_THAT(unharmed(tapped("./faults after 'rm -r out'", options)),
+        EXPECT_THAT(unharmed(tapped("./setbacks after 'rm -r out'", options)),
                     HasSubstr("No such file or directory"));
     EXPECT_EQ(run("grep -ls \"$PWD/\" /dev/shm/mpitap-*.tap").out, "") << "node-local files left";
     // With no new row to store, only the end can tell.
@@ -85,12 +85,13 @@ until [ -s out/rank-0.tap -a -s out/rank-1.tap ]; do sleep 0.05; done; rm -r out
 }
 
 TEST_P(Faults, DescriptorsRunOut) {
-    EXPECT_THAT(unharmed(tapped("./faults hoard", "-q --trace")), HasSubstr("Too many open files"));
+    EXPECT_THAT(unharmed(tapped("./setbacks hoard", "-q --trace")),
+                HasSubstr("Too many open files"));
     expect_only_new_rows_lost();
 }
 
 TEST_P(Faults, FileSizeLimitAlsoBindsStderr) {
-    unharmed(tapped("./faults limit 4096", "-q --trace"));
+    unharmed(tapped("./setbacks limit 4096", "-q --trace"));
     expect_only_new_rows_lost();
     EXPECT_THAT(ok("mpitap report out").out, HasSubstr("File too large"));
 }
@@ -98,7 +99,7 @@ TEST_P(Faults, FileSizeLimitAlsoBindsStderr) {
 TEST_P(Faults, RunHasTheUsersUmask) {
     for (const auto& [mask, modes] : {std::pair("027", "640\n750\n"), {"002", "664\n775\n"}}) {
         unharmed("umask " + std::string(mask) + "; " +
-                 tapped("./faults none", mask[2] == '7' ? "--trace" : copy_mode));
+                 tapped("./setbacks none", mask[2] == '7' ? "--trace" : copy_mode));
         EXPECT_EQ(ok("find out -printf '%m\\n' | sort -u").out, modes);
     }
 }
@@ -114,7 +115,7 @@ TEST_P(MpichFaults, PluginThrowsAnythingAnywhere) {
                                      "after_start", "before_end", "set_paused"}) {
         const std::string said =
             unharmed("THROW_IN=" + member + " " +
-                     tapped("./faults none",
+                     tapped("./setbacks none",
                             "-q --mca mca_component_path plugins --mca module timing,throwing"));
         EXPECT_EQ(occurrences(said, "module throwing"), 1) << member << said;
         EXPECT_EQ(table("run.notes").size(), 1) << member;
@@ -123,7 +124,7 @@ TEST_P(MpichFaults, PluginThrowsAnythingAnywhere) {
 }
 
 TEST_P(MpichFaults, CallsAfterTheEndAreCopiedOutToo) {
-    EXPECT_EQ(unharmed(tapped("./faults late", copy_mode + std::string("-q"))), "");
+    EXPECT_EQ(unharmed(tapped("./setbacks late", copy_mode + std::string("-q"))), "");
     EXPECT_THAT(table("run.ranks").column("threads"), ElementsAre("1", "1"));
     EXPECT_EQ(table("timing.calls").where("function", "MPI_Finalized").sum("calls"), 2048);
 }

@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 #define FOUR(call) call call call call
+#define COUNTED_CALL MPI_Comm_size(MPI_COMM_WORLD, &size), ++*done;
 
 static void doom(const char* microseconds) {
     const long delay = strtol(microseconds, NULL, 10);
@@ -37,7 +38,7 @@ int main(int argc, char** argv) {
         doom(argv[2]);
     for (;;) {
         /* New sites, so that the rank's file is growing at some of the moments. */
-        FOUR(FOUR(FOUR(FOUR(FOUR(MPI_Comm_size(MPI_COMM_WORLD, &size); ++*done;)))))
+        FOUR(FOUR(FOUR(FOUR(FOUR(COUNTED_CALL)))))
         MPI_Sendrecv_replace(&value, 1, MPI_INT, 1 - me, 0, 1 - me, 0, MPI_COMM_WORLD,
                              MPI_STATUS_IGNORE);
         ++*done;

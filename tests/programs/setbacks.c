@@ -1,4 +1,4 @@
-/* faults HOW [ARGUMENT]: meets 1024 new call sites, prints a sum and exits with 0, after
+/* setbacks HOW [ARGUMENT]: meets 1024 new call sites, prints a sum and exits with 0, after
  *   after COMMAND  rank 0 has run COMMAND
  *   hoard          each rank has opened files until it could open no more
  *   limit BYTES    each rank has lowered its file-size limit, and sent stderr to a file that long
