@@ -178,20 +178,35 @@ TEST_P(HtmlOnce, TenThousandRanks) {
     });
 }
 
-TEST_P(HtmlOnce, ALongLogIsReducedAndSaysSo) {
+TEST_P(HtmlOnce, WhatIsReducedStillAddsUpAndSaysSo) {
     build("lopsided.c");
     ok(tapped("./lopsided 1500", "-q --trace", 3));
-    make_page("--mca format_html_calls 10");
+    make_page("--mca format_html_calls 10 --mca format_html_pairs 1");
     make_page("--mca format_html_calls 10 --mca format_html_ranks 2", "rank.html");
     browse({
         {"read '#timeline .reduced'", StartsWith("Of 33 calls, this page holds the 10 longest")},
         "point '#timeline canvas' 0.7 0.18",
         {"read '#timeline .tip'", StartsWith("rank 0 MPI_Barrier at " + at("barrier"))},
+        {"read '#matrix .reduced'", HasSubstr("summed in blocks of 4 ranks")},
+        "press '#matrix canvas' 0",
+        {"read '#matrix .tip'", "ranks 0\u20132 to ranks 0\u20132 6.68 KiB 10 messages"},
         "open rank.html",
         {"read '#timeline .reduced'", ""},
         "point '#timeline canvas' 0.7 0.4",
         {"read '#timeline .tip'", MatchesRegex("rank 2 at .* Outside MPI")},
     });
+
+    const std::string page = read(directory / "page.html"), start = R"(id="data">)";
+    nlohmann::json data;
+    std::istringstream(page.substr(page.find(start) + start.size())) >> data;
+    double sliced = 0;
+    for (const auto& view : data.at("views"))
+        if (const auto& about = view.at("about"); about.at("name") == "slices")
+            for (const auto& row : view.at("rows"))
+                for (const double thousandths : row)
+                    sliced += thousandths / 1e3 * about.at("facts").at("step").get<double>() / 1e9;
+    EXPECT_NEAR(sliced, table("timing.calls").sum("seconds"), 0.01);
+
     for (const std::string bad : {"format_html_from 1000s", "format_html_ranks 9"}) {
         const Outcome outcome = run("mpitap report out --format html -o bad.html --mca " + bad);
         EXPECT_EQ(outcome.status, 2);

@@ -14,6 +14,14 @@ constexpr std::array parameters{
               .level = 3,
               .help = "How many rows the page's tables hold together. The charts always cover "
                       "every row."},
+    Parameter{.name = "pairs",
+              .type = Parameter::Type::integer,
+              .default_value = "65536",
+              .minimum = "1",
+              .maximum = "10000000",
+              .level = 3,
+              .help = "How many pairs of ranks a heat map holds apart. Beyond that it holds sums "
+                      "over blocks of ranks."},
     Parameter{.name = "calls",
               .type = Parameter::Type::integer,
               .default_value = "100000",
@@ -56,7 +64,7 @@ public:
             add_changes(page, run);
         else
             add_sites(page, run);
-        add_matrices(page, run);
+        add_matrices(page, run, limit("pairs"));
         add_queues(page, run);
         add_timeline(page, run, selection(), limit("calls"));
         const auto names = run.table_names();

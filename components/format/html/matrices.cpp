@@ -7,8 +7,6 @@
 namespace mpitap::html {
 namespace {
 
-constexpr std::size_t most_cells = 65'536;
-
 struct Source {
     std::string_view table, partner;
     std::vector<std::string_view> measures;
@@ -27,7 +25,7 @@ Cells in_blocks_twice_as_large(const Cells& cells) {
     return merged;
 }
 
-Exhibit matrix_of(const Sheet& sheet, const Source& source) {
+Exhibit matrix_of(const Sheet& sheet, const Source& source, std::size_t most_cells) {
     Exhibit view{{.name = "matrix " + sheet.name, .fields = named({"row", "column"})}};
     std::vector<std::size_t> measures;
     for (const std::string_view measure : source.measures)
@@ -70,12 +68,12 @@ Exhibit matrix_of(const Sheet& sheet, const Source& source) {
 
 } // namespace
 
-void add_matrices(Page& page, Run& run) {
+void add_matrices(Page& page, Run& run, std::size_t most_cells) {
     for (const Source& source : {Source{"transport.peers", "peer", {"bytes", "messages"}},
                                  Source{"rma.targets", "target", {"bytes", "calls"}},
                                  Source{"waits.causes", "cause_rank", {"seconds"}}})
         if (const Sheet* sheet = run.table(source.table); sheet != nullptr && !sheet->rows.empty())
-            page.views.push_back(matrix_of(*sheet, source));
+            page.views.push_back(matrix_of(*sheet, source, most_cells));
 }
 
 } // namespace mpitap::html

@@ -6,7 +6,7 @@ namespace mpitap::html {
 namespace {
 
 constexpr std::size_t most_sites = 5000;
-constexpr std::int64_t most_blocks = 128;    ///< Of ranks, in the chart for one site.
+constexpr std::int64_t most_blocks = 64;     ///< Of ranks, in the chart for one site.
 constexpr std::int64_t most_spread = 32'768; ///< Blocks over all sites.
 
 using Key = std::pair<Value, Value>; ///< Function and site.

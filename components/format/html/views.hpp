@@ -11,8 +11,8 @@ namespace mpitap::html {
 void add_ranks(Page& page, Run& run);
 /// Totals by function and by site, and each site's spread over ranks and durations.
 void add_sites(Page& page, Run& run);
-/// Who sent to, accessed and waited for whom.
-void add_matrices(Page& page, Run& run);
+/// Who sent to, accessed and waited for whom; in blocks of ranks if there are too many pairs.
+void add_matrices(Page& page, Run& run, std::size_t most_cells);
 /// A table of buckets, summed over the ranks. Nothing for any other table.
 void add_histogram(Page& page, const Sheet& buckets);
 /// Each rank's peaks, and the deepest queues over time.

@@ -68,7 +68,7 @@ export function bars({label, items, series, unit, combine, spread = null, talles
           pen.fillRect(at, top, 3, height);
       }
     }
-    return each > 1 && `Each bar is ${combine.name} of ${counted(each, items[0].noun || 'rank')}` +
+    return each > 1 && `Each bar is ${combine.name} of ${counted(each, 'rank')}` +
       (spread ? `, and its line spans their ${spread.name}.` : '.');
   }
 

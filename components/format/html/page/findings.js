@@ -11,7 +11,7 @@ function finding(found) {
       element('span.note', found.share === null ? 'time at stake' :
         `${figure(found.share, 'percent')} of the run`)),
     element('div.stack',
-      element('h3', found.title, ' ', element('span.faint',
+      element('h3', found.title, ': ', element('span.faint',
         [found.on, place && `in ${place}`].filter(Boolean).join(' '))),
       site && site.source && element('p.source.code', site.source),
       element('p', found.evidence),

@@ -2,6 +2,7 @@
 import {element, fill, themed} from './dom.js';
 import {steer} from './steering.js';
 
+const MARGIN = 52;
 const CANVAS_FONT = '12px system-ui, "Liberation Sans", sans-serif';
 
 function drawAxes(pen, x, y) {
@@ -28,9 +29,10 @@ function drawAxes(pen, x, y) {
 
 /**
  * `draw(pen)` paints between the Axes `x` and `y`, and returns a caption. `describe(x, y)` gives
- * the lines of the tip for those values, or null. A `square` one is at most `height` wide.
+ * the lines of the tip for those values. A `square` one is at most `height` wide, and `key` goes
+ * above it.
  */
-export function plot({label, x, y, height, margin = 52, square = false, draw, describe, key}) {
+export function plot({label, x, y, height, square = false, draw, describe, key}) {
   const canvas = element('canvas', {tabindex: 0, role: 'application', 'aria-label': label});
   const box = element('div.box', {hidden: ''});
   const tip = element('div.tip', {hidden: '', role: 'status'});
@@ -39,9 +41,9 @@ export function plot({label, x, y, height, margin = 52, square = false, draw, de
 
   function redraw() {
     const width = frame.clientWidth, ratio = window.devicePixelRatio;
-    if (width <= margin)
+    if (width <= MARGIN)
       return;
-    x.place(margin, Math.min(width - margin, square ? height : Infinity));
+    x.place(MARGIN, Math.min(width - MARGIN, square ? height : Infinity));
     y.place(8, square ? x.length : height);
     const whole = y.start + y.length + 24;
     canvas.style.height = `${whole}px`;
@@ -61,10 +63,9 @@ export function plot({label, x, y, height, margin = 52, square = false, draw, de
     const lines = at && x.holds(at[0]) && y.holds(at[1]) &&
       describe(x.value(at[0]), y.value(at[1]));
     tip.hidden = !lines;
-    if (marked) {
-      box.hidden = false;
+    box.hidden = !marked;
+    if (marked)
       box.style.cssText = `left: ${at[0] - 4}px; top: ${at[1] - 4}px; width: 9px; height: 9px`;
-    }
     if (!lines)
       return;
     fill(tip, lines.filter(Boolean).map(line => element('div', line)));

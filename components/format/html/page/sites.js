@@ -27,7 +27,7 @@ function siteOverRanks(index, colour) {
   for (const {rank, calls} of records(findView('ranks'))) {
     const number = Math.floor(rank / size);
     const block = blocks.get(number) ||
-      {first: rank, label: String(rank), values: [null], noun: size > 1 ? 'block' : 'rank'};
+      {first: rank, label: String(rank), values: [null]};
     block.title = rankRange(block.first, rank);
     if (calls !== null)
       block.values = [seconds.get(number) || 0];

@@ -62,8 +62,8 @@ function followPointer({canvas, box, x, y, main, changed, point}) {
 }
 
 /**
- * Returns the buttons. `changed()` is called when an axis has, and `point([x, y] or null)` with the
- * pixel to describe. With `square`, both axes zoom as one.
+ * Returns the buttons. Calls `changed()` after an axis has, and `point([x, y] or null, marked)`
+ * with the pixel to describe. With `square`, both axes zoom as one.
  */
 export function steer({canvas, box, x, y, square, changed, point}) {
   const main = (square || !x.zooms ? [x, y] : [x]).filter(axis => axis.zooms);

@@ -25,7 +25,7 @@ class Timeline {
     const {from, to} = findView('lanes').facts;
     this.x = new Axis({first: from / 1e9, last: to / 1e9, unit: 'seconds', narrowest: 1e-7});
     this.y = new Axis({last: this.lanes.length, narrowest: this.lanes.length > 16 ? 1 : null,
-      label: i => this.lanes[i].rank + (this.threaded ? `.${this.lanes[i].thread}` : '')});
+      label: i => this.lanes[i].rank + (this.threaded ? `:${this.lanes[i].thread}` : '')});
   }
 
   groups() {
@@ -196,7 +196,7 @@ export function timelineCard() {
     return null;
   const timeline = new Timeline();
   return card('timeline', 'Timeline', 'Timeline',
-    note(`A lane for each ${timeline.threaded ? 'rank.thread' : 'rank'}. Where calls are too ` +
+    note(`A lane for each ${timeline.threaded ? 'rank:thread' : 'rank'}. Where calls are too ` +
       'short to draw apart, the height of a colour is their share of the time.'),
     [findView('lanes'), findView('messages')].filter(Boolean).map(reductions),
     timeline.slices && sliceNote(timeline.slices),
