@@ -52,8 +52,9 @@ constexpr std::array module_base{
               .minimum = "10ms",
               .maximum = "24h",
               .level = 5,
-              .help = "How often node-local files are copied out. Raise it to spare a parallel "
-                      "file system, lower it for a fresher view from other hosts."},
+              .help = "How often node-local files are copied out; at least a millisecond for each "
+                      "rank of the job. Raise it to spare a parallel file system, lower it for a "
+                      "fresher view from other hosts."},
     Parameter{.name = "file_limit",
               .type = Type::size,
               .default_value = "1G",

@@ -125,6 +125,10 @@ void Recording::describe_process(const Launched& launched) {
 void Recording::open_file() {
     Output output(parameters_.string("output"));
     describe_process(output.launched());
+    // A file server gets at most a thousand copies a second from one job.
+    copy_interval_ =
+        std::max<std::chrono::nanoseconds>(parameters_.duration("module_base_copy_interval"),
+                                           std::chrono::milliseconds(output.launched().size));
     {
         const std::scoped_lock lock(warn_mutex_);
         file_ = output_.emplace(std::move(output)).open();
@@ -138,7 +142,7 @@ void Recording::open_file() {
         writer_.attach(file_);
         return;
     }
-    writer_.header().refresh_ns += parameters_.duration("module_base_copy_interval").count();
+    writer_.header().refresh_ns += copy_interval_.count();
     local_file_ = attach_local_file(writer_);
     copy_out(false);
 }
@@ -286,17 +290,16 @@ void Recording::beat() {
 void Recording::keep_beating() {
     using Time = std::chrono::steady_clock;
     const auto interval = parameters_.duration("module_base_heartbeat");
-    const auto copy_interval = parameters_.duration("module_base_copy_interval");
     for (auto copied = Time::now();;) {
         if (std::unique_lock lock(beat_mutex_);
-            wake_.wait_for(lock, std::min(interval, copy_interval), [&] { return stop_; }))
+            wake_.wait_for(lock, std::min(interval, copy_interval_), [&] { return stop_; }))
             return;
         beat();
         // After pthread_exit in main, a process lives for as long as any thread does.
         if (writer_.header().phase != store::Phase::running && count_threads() == 2 &&
             !store::process_status(getpid()))
             return;
-        if (Time::now() - copied >= copy_interval) {
+        if (Time::now() - copied >= copy_interval_) {
             copy_out(false);
             copied = Time::now();
         }

@@ -64,6 +64,7 @@ private:
     std::vector<std::string> early_warnings_;
     std::filesystem::path file_;
     std::filesystem::path local_file_; ///< Empty if `file_` itself is mapped.
+    std::chrono::nanoseconds copy_interval_{};
     bool forked_ = false;
     std::int32_t threads_before_start_ = 0;
     std::atomic<std::int32_t> other_threads_ = 0; ///< Ours, and those that MPI started.

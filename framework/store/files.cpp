@@ -93,7 +93,7 @@ bool create_new(const fs::path& path, std::string_view content, mode_t mode) {
 void replace(const fs::path& path, std::string_view content) {
     const fs::path draft = path.parent_path() / (".draft-" + digest(unique_name()));
     try {
-        create_new(draft, content);
+        File(draft, O_WRONLY | O_CREAT | O_EXCL).write_at(0, content);
         fs::rename(draft, path);
     } catch (const std::system_error& error) {
         ::unlink(draft.c_str());

@@ -45,7 +45,7 @@ Rank::State Rank::find_state(const Directory& directory, const fs::path& path) {
         return State::finished;
     if (here && current_)
         return alive ? State::running : State::died;
-    if (directory.ended() || (here && !alive))
+    if ((here && !alive) || directory.ended(path))
         return current_ ? State::died : State::unknown;
     return recently_renewed(*file_) ? State::running : State::unknown;
 }
