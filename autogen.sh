@@ -11,8 +11,8 @@ sources_in() {
 
 # others_in DIRECTORY...: neither C++ nor left by a build in the source tree.
 others_in() {
-    find "$@" -type f ! -name '*.[ch]pp' ! -name '*.o' ! -name '*.lo' ! -name '*~' ! -path '*/.*' |
-        LC_ALL=C sort | tr '\n' ' '
+    find "$@" -type f ! -name '*.[ch]pp' ! -name '*.o' ! -name '*.lo' ! -name '*~' ! -name .dirstamp \
+        ! -path '*/.deps/*' ! -path '*/.libs/*' | LC_ALL=C sort | tr '\n' ' '
 }
 
 # A component is every source file in components/FRAMEWORK/NAME/. A Makefile.am there has the rules

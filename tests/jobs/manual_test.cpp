@@ -139,6 +139,7 @@ TEST_P(Completion, FinishesWhatIsTyped) {
         {"report --table tr\tp\t", "report --table transport.peers"},
         {"report --table timing.calls --sort rank,max\t",
          "report --table timing.calls --sort rank,max_seconds"},
+        {"report --sort l\t", "report --sort longest"},
         {"report --format c\t", "report --format csv"},
         {"report --format p\t", "report --format p"},
         {"export --format p\t", "export --format perfetto"},

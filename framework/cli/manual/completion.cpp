@@ -111,6 +111,9 @@ public:
             return formats(*option);
         if (name == "--table")
             return tables();
+        if (name == "--sort" && line_.last_value("--table") == nullptr &&
+            line_.last_value("--group-by") == nullptr)
+            return values_of("analysis_summary_sort");
         return option->values[position] == "COLUMNS" ? columns() : Offer{};
     }
 
