@@ -36,9 +36,8 @@ TEST_F(Configure, WrongNameOrContradictionStopsIt) {
 TEST_F(Configure, MoreSpecificEntryWins) {
     const Outcome outcome = configure("--enable-mca-static --enable-mca-dso=format,module-rma "
                                       "--enable-mca-no-build=format-csv,module-transport");
-    EXPECT_THAT(
-        outcome.out,
-        HasSubstr("plugins      format-json format-otf2 format-perfetto format-text module-rma\n"));
+    EXPECT_THAT(outcome.out, HasSubstr("plugins      format-html format-json format-otf2 "
+                                       "format-perfetto format-text module-rma\n"));
     EXPECT_THAT(outcome.out, HasSubstr("left out     format-csv module-transport\n"));
     EXPECT_THAT(read(directory / "tree/generated/config.h"), HasSubstr("\"queues,rma,timing\""));
 }
