@@ -180,13 +180,15 @@ TEST_P(Mpit, KilledJobKeepsItsValuesAndControls) {
 }
 
 TEST_P(Mpit, EqualRunsHaveEqualControls) {
-    build("backlog.c");
+    build("tools/tool_user.c");
+    // Open MPI leaves some variables in unloaded memory if MPI_T is started before it.
     const auto controls = [&] {
-        record("./backlog 1");
+        record("./tool_user '(IF'");
         return table("mpit.controls").where("rank", "0");
     };
     const Rows first = controls(), second = controls();
     ASSERT_EQ(first.size(), second.size());
+    EXPECT_THAT(first.where("name", "btl_ofi_verbose").column("value"), Each("0"));
     for (std::size_t i = 0; i < first.size(); ++i)
         EXPECT_EQ(first[i], second[i]);
 }

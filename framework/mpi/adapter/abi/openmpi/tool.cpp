@@ -4,6 +4,8 @@
 #include "framework/mpi/adapter/abi/openmpi/components.hpp"
 #include "framework/mpi/adapter/tool/access.hpp"
 
+#include <set>
+
 namespace mpitap::mpi::tool {
 namespace {
 
@@ -54,6 +56,30 @@ std::optional<std::size_t> size_of_text(const char* text) {
         if (std::memchr(piece.data(), 0, part) != nullptr)
             return size;
     }
+}
+
+/// The variables of a library that components share, opal_common_NAME_*, stay registered when it
+/// is unloaded, and another may be loaded in its place. Their synonyms come later in the list.
+bool was_unloaded(int index, const void* storage) {
+    constexpr std::string_view prefix = "opal_common_";
+    static auto& stale = *new std::set<const void*>;
+    std::array<char, 64> buffer{};
+    int length = buffer.size();
+    MPI_Datatype type{};
+    MPITAP_PMPI(T_cvar_get_info)
+    (index, buffer.data(), &length, nullptr, &type, nullptr, nullptr, nullptr, nullptr, nullptr);
+    if (const std::string_view name = buffer.data(); name.starts_with(prefix)) {
+        const std::string owner(name.substr(0, name.find('_', prefix.size())));
+        const std::string file = "mca_common_" + owner.substr(prefix.size());
+        if (runtime::LoadedObject::find([&](const runtime::LoadedObject& object) {
+                return std::strstr(object.path(), file.c_str()) != nullptr ||
+                       object.symbol(owner.c_str()) != nullptr;
+            }))
+            stale.erase(storage);
+        else
+            stale.insert(storage);
+    }
+    return stale.contains(storage);
 }
 
 } // namespace
@@ -117,7 +143,8 @@ std::optional<std::size_t> room_for_control(int index, bool is_text) {
     static const auto locate =
         foreign_function<int(int, const void*, void*, void*)>("mca_base_var_get_value");
     const void* storage = nullptr;
-    if (locate == nullptr || locate(index, &storage, nullptr, nullptr) != 0 || !peek<char>(storage))
+    if (locate == nullptr || locate(index, &storage, nullptr, nullptr) != 0 ||
+        was_unloaded(index, storage) || !peek<char>(storage))
         return std::nullopt;
     const char* text = is_text ? peek<const char*>(storage).value_or(nullptr) : nullptr;
     return text != nullptr ? size_of_text(text) : 0;
