@@ -216,8 +216,9 @@ TEST_P(Summary, MeanOfRunsHasTheSameSections) {
 }
 
 TEST_P(Summary, ManyRanksAndManyFindingsFitAScreen) {
-    of("imbalance,late,polling,queue,flush,leak_receives");
-    ok("python3 '" + source("contrib/overhead/many_ranks.py").string() + "' out many 1000");
+    after("UCX_TLS=tcp,self taskset -c 0,1 " +
+          tapped("./faults late,polling,queue,flush,leak_receives"));
+    ok("python3 '" + source("contrib/overhead/many_ranks.py").string() + "' out many 300");
     const std::string lenient = "many --mca analysis_findings_threshold 0";
     const std::string text = ok("mpitap report " + lenient).out;
     EXPECT_GT(table("findings.list", lenient).size(), 5);

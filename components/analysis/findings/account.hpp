@@ -20,6 +20,10 @@ struct Place {
         return kind == "send" || kind == "receive" || kind == "exchange";
     }
     bool starts_request() const {
+        if (kind == "rma")
+            return function.starts_with("MPI_R");
+        if (kind == "io")
+            return function.starts_with("MPI_File_i");
         return (function.starts_with("MPI_I") || function.starts_with("MPI_Start")) &&
                (is_point_to_point() || kind == "collective");
     }

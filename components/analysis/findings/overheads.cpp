@@ -144,13 +144,17 @@ void find_busy_polling(Account& account, Findings& found) {
     Claim claim;
     double all_polls = 0, all_operations = 0;
     for (Rank& rank : account.ranks) {
-        double own_polls = 0, operations = 0;
-        for (const Calls& calls : rank.calls)
-            if (calls.count >= many_calls && polls(*calls.place))
-                own_polls += calls.count;
-            else if (calls.place->is_point_to_point() || calls.place->starts_request() ||
-                     calls.place->kind == "rma")
-                operations += calls.count;
+        double tests = 0, probes = 0, requests = 0, receives = 0;
+        for (const Calls& calls : rank.calls) {
+            const Place& place = *calls.place;
+            if (calls.count >= many_calls && polls(place))
+                (place.kind == "probe" ? probes : tests) += calls.count;
+            requests += place.starts_request() ? calls.count : 0;
+            receives += place.kind == "receive" ? calls.count : 0;
+        }
+        // As many polls as this can have found something.
+        const double operations = (tests > 0 ? requests : 0) + (probes > 0 ? receives : 0);
+        const double own_polls = tests + probes;
         if (own_polls == 0 || own_polls < polls_for_operation * operations)
             continue;
         all_polls += own_polls;
