@@ -44,6 +44,7 @@ TEST_P(Sites, FallBackToTheSymbolAndThenTheObject) {
     build("late.c", "-g0");
     ok(tapped("./late"));
     EXPECT_THAT(site_of("MPI_Recv"), MatchesRegex("main\\+0x[0-9a-f]+"));
+    EXPECT_THAT(ok("mpitap report out").out, HasSubstr("compile with -g"));
     ok("strip late; rm -r out; " + tapped("./late"));
     EXPECT_THAT(site_of("MPI_Recv"), MatchesRegex("late\\+0x[0-9a-f]+"));
 }

@@ -230,13 +230,13 @@ void find_ranks_late_in_turn(Account& account, Findings& found) {
                    logged ? waits[rank.number] : slow_calls(rank), rank, claim);
     if (claim.seconds() <= 0)
         return;
-    Finding late{
-        Problem::late_rank,
-        claim.place(),
-        claim.seconds(),
-        claim.ranks(),
-        "Ranks are late in turn: calls take longer than their data or uneven totals explain.",
-        "See who is late, and for which line, with 'mpitap run --trace'."};
+    Finding late{Problem::late_rank,
+                 claim.place(),
+                 claim.seconds(),
+                 claim.ranks(),
+                 "Calls take longer than their data and uneven work explain, as when ranks are "
+                 "late in turn.",
+                 "See who is late, and for which line, with 'mpitap run --trace'."};
     if (const auto culprit = culprit_at(run, claim.place())) {
         late.evidence =
             fmt::format("{} of the waiting there is for rank {} to reach {}.",

@@ -143,6 +143,11 @@ public:
             row.emplace_back(run_.keep(wording::ranks({total.busiest_rank})));
         }
         section.title += wording::keep_largest(sheet, order_, rows_);
+        const bool has_lines =
+            std::any_of(sheet.rows.begin(), sheet.rows.end(), [](const auto& row) {
+                return text(row[1]).find("+0x") == std::string_view::npos;
+            });
+        section.title += has_lines ? "" : "; compile with -g to see source lines";
         name_callers(sheet);
         return section;
     }
