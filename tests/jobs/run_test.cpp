@@ -1,4 +1,5 @@
 // The three ways of launching, the run directory, and what survives a job's death.
+#include "framework/store/read/rank_file.hpp"
 #include "tests/support/shell.hpp"
 
 namespace mpitap::test {
@@ -236,6 +237,20 @@ TEST_F(Shell, SignalToTheGroupArrivesOnce) {
                  "kill -USR1 -- -$!; wait $!")
                   .out,
               "got\n");
+}
+
+TEST_F(Shell, RanksOfALargeJobCopyTheirFilesLessOften) {
+    write("dies.c", "#include <mpi.h>\nint main() { MPI_Init(0, 0); usleep(300000); raise(9); }");
+    ok("mpicc.mpich -w dies.c -o dies");
+    const auto last_copy = [&](const std::string& size) {
+        run("FLUX_JOB_ID=1 FLUX_TASK_RANK=0 FLUX_JOB_SIZE=" + size + " mpitap run -o " + size +
+            " --mca module_base_storage copy --mca module_base_copy_interval 10ms -- ./dies");
+        const auto phase = store::RankFile(directory / size / "rank-0.tap").header().phase;
+        ok("mpitap report " + size); // Clears the mapped file away.
+        return phase;
+    };
+    EXPECT_EQ(last_copy("2"), store::Phase::running);
+    EXPECT_EQ(last_copy("100000"), store::Phase::before_start);
 }
 
 TEST_F(Shell, RunNamesAStaticallyLinkedMpi) {
