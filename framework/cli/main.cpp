@@ -39,6 +39,16 @@ void add_list(CLI::App& command, const std::string& flags, std::vector<std::stri
         ->option_text(placeholder);
 }
 
+/// Any number of words, each as it was typed. CLI11 reads "[a,b]" as two words wherever it allows
+/// extra ones, so these are all expected instead, and fewer are taken.
+CLI::Option* add_words(CLI::App& command, const std::string& name, std::vector<std::string>& words,
+                       const std::string& help) {
+    return command.add_option(name, words, help)
+        ->expected(1 << 24)
+        ->allow_extra_args(false)
+        ->take_all();
+}
+
 template <class Options>
 std::pair<CLI::App&, Options&> add_command(CLI::App& app, Action& action, const std::string& name,
                                            const std::string& help, int (*work)(const Options&)) {
@@ -55,7 +65,7 @@ void add_run(CLI::App& app, Action& action) {
                          "The run directory; by default a new mpitap-PROGRAM-...");
     command.add_flag("-q,--quiet", options.quiet, "Print no summary");
     command.add_flag("--trace", options.trace, "Add the eventlog and probes modules");
-    command.add_option("command", options.command, "The launcher or the program, after --")
+    add_words(command, "command", options.command, "The launcher or the program, after --")
         ->required();
     command.positionals_at_end();
     command.footer(
@@ -148,7 +158,7 @@ void add_export(CLI::App& app, Action& action) {
 void add_mean(CLI::App& app, Action& action) {
     auto [command, options] =
         add_command(app, action, "mean", "Average several runs, keeping their spread", mean);
-    command.add_option("RUN", options.runs, "Runs, or earlier means")->required();
+    add_words(command, "RUN", options.runs, "Runs, or earlier means")->required();
     command.add_option("-o,--output", options.output, "The run directory to make")
         ->option_text("DIR")
         ->required();
@@ -193,7 +203,7 @@ void add_library(CLI::App& command, std::string& file) {
 void add_vars(CLI::App& app, Action& action) {
     auto [command, options] = add_command(
         app, action, "vars", "List the MPI library's MPI_T variables; run it under mpiexec", vars);
-    command.add_option("PATTERN", options.patterns, "Only these, such as '*unexpected*'");
+    add_words(command, "PATTERN", options.patterns, "Only these, such as '*unexpected*'");
     auto* performance =
         command.add_flag("--performance", options.performance, "Only performance variables");
     command.add_flag("--control", options.control, "Only control variables")->excludes(performance);
@@ -209,7 +219,7 @@ void add_vars(CLI::App& app, Action& action) {
 void add_gather(CLI::App& app, Action& action) {
     auto [command, options] = add_command(
         app, action, "gather", "Make one run of directories written on several hosts", gather);
-    command.add_option("PART", options.parts, "Each host's directory")->required();
+    add_words(command, "PART", options.parts, "Each host's directory")->required();
     command.add_option("-o,--output", options.output, "The run directory to make or add to")
         ->option_text("DIR")
         ->required();

@@ -1,4 +1,4 @@
-// What is shown only on a terminal.
+// The command as it is typed, and what it shows only on a terminal.
 #include "tests/support/shell.hpp"
 
 namespace mpitap::test {
@@ -31,6 +31,14 @@ wait)");
     EXPECT_THAT(shown, testing::EndsWith("\x1b[K"));
     EXPECT_THAT(read(directory / "table"), Not(HasSubstr("\x1b")));
     EXPECT_THAT(ok("TERM=xterm bash slowly").err, IsEmpty());
+}
+
+TEST_F(Terminal, WordsReachTheCommandAsTyped) {
+    for (const std::string dashes : {"-- ", ""})
+        EXPECT_EQ(ok("mpitap run " + dashes + "printf '<%s>' '[a,b]' '[]' '' -- -o x,y ++").out,
+                  "<[a,b]><[]><><--><-o><x,y><++>");
+    ok("mv out '[a,b]' && mpitap mean '[a,b]' -o mean '[a,b]'");
+    EXPECT_THAT(table("mean.runs", "mean").column("run"), ElementsAre("[a,b]", "[a,b]"));
 }
 
 } // namespace
