@@ -94,6 +94,11 @@ TEST_F(Generated, WrongCommandLineIsToldWhatToDo) {
     }
 }
 
+TEST_F(Generated, InstalledHeadersAreDocumented) {
+    EXPECT_EQ(doxygen(source("")), "");
+    EXPECT_THAT(read(directory / "generated/api/annotated.html"), HasSubstr("Descriptor"));
+}
+
 TEST_F(Generated, HeaderCheckCatchesOmissionsAndBrokenComments) {
     write("tree/framework/include/a.hpp", "/// @file\nstruct Bare { int n; };\n\nvoid "
                                           "bare();\n\n/// @parm n A slip.\nvoid broken(int n);\n");

@@ -11,6 +11,7 @@ namespace mpitap {
 /// For observers that sample. Its ticks are those of Enter::at, so the module needs the clock.
 class Budget {
 public:
+    /// Sampling may take `percent` of the time, from 1 to 100.
     Budget(const Host& host, std::int64_t percent) : host_(host), slowdown_(100 / percent) {}
 
     /// When the next sample is due, for Gates::enter_from.

@@ -29,6 +29,7 @@ struct Context {
     Host* host;                   ///< The observed process, for a module; otherwise null.
 };
 
+/// All that mpitap knows of a component before it creates one. MPITAP_COMPONENT defines it.
 struct Descriptor {
     std::uint32_t abi = component_abi; ///< First in every version, so that any loader can read it.
     std::string_view version{};

@@ -16,6 +16,7 @@
 extern "C" {
 #endif
 
+/** An open log. */
 typedef struct mpitap_log mpitap_log;
 
 /** Valid, like any text that is asked of it, until the next read or the close. */
@@ -23,6 +24,7 @@ typedef struct {
     int64_t opaque[16];
 } mpitap_event;
 
+/** For mpitap_event_integer(). */
 typedef enum {
     MPITAP_RANK,
     MPITAP_THREAD,
@@ -34,8 +36,10 @@ typedef enum {
     MPITAP_CALLS         /**< How many polls were merged, or how many events are lost. */
 } mpitap_integer_field;
 
+/** For mpitap_event_seconds(). */
 typedef enum { MPITAP_BEGAN, MPITAP_ENDED } mpitap_time_field;
 
+/** For mpitap_event_text(). */
 typedef enum {
     /** call, polls or unfinished; one of the details that follow a call: send, post, receive,
      * found, collective, access, synchronize, start or end; or note, flush, loss or pause. */
@@ -57,6 +61,7 @@ mpitap_log* mpitap_log_open(const char* run_directory);
 /** The calling thread's own log, from its oldest event. Null if it has none. */
 mpitap_log* mpitap_log_open_own(void);
 
+/** Frees the handle, with its events and texts. */
 void mpitap_log_close(mpitap_log* log);
 
 /** Changes module_eventlog_size for the thread's own log. Returns 0, or -1 on failure. */
@@ -71,6 +76,7 @@ ptrdiff_t mpitap_log_read(mpitap_log* log, mpitap_event* events, size_t room);
 /** How many events were dropped or overwritten so far. */
 int64_t mpitap_log_lost(mpitap_log* log);
 
+/** MPITAP_NONE if the event has no such field. */
 int64_t mpitap_event_integer(mpitap_log* log, const mpitap_event* event,
                              mpitap_integer_field field);
 

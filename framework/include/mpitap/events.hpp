@@ -34,6 +34,7 @@ struct Communicator {
     }
 };
 
+/// A point-to-point message's envelope and size.
 struct Message {
     const Communicator* communicator;
     std::int32_t peer;
@@ -108,6 +109,7 @@ constexpr bool holds_everyone(std::string_view function, std::int64_t bytes) {
 /// A request was started, just after its Send or Meet if it has one. A matched probe counts as
 /// starting a receive.
 struct Begin {
+    /// What the request stands for.
     enum class Role : std::uint8_t { receive, partitioned_receive, send, partitioned_send, other };
     std::int64_t request; ///< Never zero, and never used again in this process.
     Role role;
@@ -147,6 +149,7 @@ struct Access {
 
 /// A synchronisation call on a window returned.
 struct Synchronize {
+    /// Which call it was.
     enum class Step : std::uint8_t {
         fence,
         post,
@@ -175,6 +178,7 @@ struct Expose {
     bool created;
 };
 
+/// Types of event, each with an index.
 template <class... Event>
 struct EventList {
     static constexpr std::size_t size = sizeof...(Event);

@@ -18,6 +18,7 @@ public:
 
     /// On failure, the file keeps the size that it had.
     virtual void append(std::span<const std::string_view> pieces) = 0;
+    /// Fills `into` with what was appended, from `offset` on.
     virtual void read(std::int64_t offset, std::span<char> into) const = 0;
     /// In bytes, on its file system.
     virtual std::int64_t free_space() const = 0;
@@ -36,6 +37,7 @@ public:
         return *static_cast<Row*>(append(table, &initial, sizeof initial));
     }
 
+    /// Stores `text` in the run, for a cell to refer to.
     virtual Text text(std::string_view text) = 0;
 
     /// Says once for the job, on stderr and in its reports, that something is missing.
@@ -48,6 +50,7 @@ public:
     virtual void record_even_without_mpi() = 0;
     /// Empty until then, or if it could not be made.
     virtual std::string rank_file() const = 0;
+    /// Makes one, named after rank_file() and `name`.
     virtual std::unique_ptr<SideFile> side_file(std::string_view name) = 0;
 
     /// Until MPI has started, the launcher's word for it.
@@ -63,7 +66,9 @@ public:
     /// The calling thread's running total for the MPI calls that have returned.
     virtual const Duration& time_in_mpi() = 0;
 
+    /// For an observer to keep: it is cheaper than now().
     virtual Ticker ticker() const = 0;
+    /// In ticks.
     std::int64_t now() const { return ticker()(); }
     /// For a figure that the process itself reads. Tables keep ticks.
     virtual double seconds(Duration duration) = 0;
@@ -96,9 +101,11 @@ private:
 /// One kind of note, for a module that adds them now and then, if there is a log.
 class Notes {
 public:
+    /// The columns of `fields` describe the rows. It and `host` must outlive this.
     Notes(Host& host, const Table& fields, NoteShape shape = NoteShape::instant)
         : host_(host), fields_(fields), shape_(shape) {}
 
+    /// Puts `row` on the calling thread's timeline, at this moment.
     void add(const auto& row) {
         if (Log* log = host_.log()) {
             std::call_once(declared_, [&] { type_ = host_.declare_note(fields_, shape_); });

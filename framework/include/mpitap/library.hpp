@@ -61,8 +61,9 @@ public:
 
     virtual ~Library() = default;
 
-    /// Before MPI starts, by a module that will count unexpected messages or ask for routes.
+    /// Before MPI starts, by a module that will count unexpected messages.
     virtual void prepare_to_count() {}
+    /// Before MPI starts, by a module that will ask for routes.
     virtual void prepare_to_route() {}
 
     /// Once MPI has started: false if count_unexpected() will never have an answer.
@@ -87,6 +88,7 @@ public:
     /// Their number alone, which any thread may ask at any time.
     virtual std::int64_t posted() const = 0;
 
+    /// The library's MPI_T.
     virtual ToolInterface& tool_interface() = 0;
     /// Before MPI starts. `watcher` must last as long as the process.
     virtual void watch_objects(ObjectWatcher& watcher) = 0;

@@ -14,7 +14,9 @@ struct Block {
     /// The parts of `fill`, which is one word so that a record appears with a single store.
     static constexpr std::uint32_t one_event = 1 << 16;
 
+    /// How many of `bytes` hold records.
     std::size_t used() const { return fill % one_event; }
+    /// How many events those stand for.
     std::int64_t events() const { return fill / one_event; }
 
     std::uint32_t fill = 0;
@@ -50,6 +52,7 @@ struct OvertakingRow {
     Instant from{};
 };
 
+/// Where a thread's blocks are flushed to, for Host::side_file().
 inline std::string side_file_name(std::int32_t thread) {
     return "thread-" + std::to_string(thread) + ".log";
 }
@@ -81,6 +84,7 @@ using Fields = std::array<std::int64_t, 4>;
 inline constexpr unsigned communicator_slots = 32;
 inline constexpr unsigned new_slot = 0x80;
 
+/// Whether its first field is a communicator's or window's slot.
 constexpr bool names_communicator(Detail detail) {
     return detail < Detail::arrived;
 }

@@ -61,6 +61,7 @@ public:
         return object;
     }
 
+    /// Forgets each object for which `unwanted` is true.
     void remove_if(auto unwanted) {
         const std::vector<Slot> kept = storage_;
         recent_ = {};

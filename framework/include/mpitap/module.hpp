@@ -19,6 +19,7 @@ struct mpitap_probe;
 
 namespace mpitap {
 
+/// The groups of MPI functions that a module can ask to be shown.
 enum class Kind : std::uint8_t {
     setup,      ///< Starting and ending MPI.
     send,       ///< Blocking or not.
@@ -32,22 +33,28 @@ enum class Kind : std::uint8_t {
     management, ///< Making and freeing communicators, windows and persistent requests.
     local,      ///< The rest, which never waits for another rank.
 };
+/// Its values in a table, in order.
 constexpr std::string_view words_of(Kind /*tag*/) {
     return "setup,send,receive,exchange,probe,completion,collective,rma,io,management,local";
 }
 
+/// A set of Kind.
 class Kinds {
 public:
+    /// Just these.
     constexpr Kinds(std::initializer_list<Kind> kinds = {}) {
         for (const Kind kind : kinds)
             add(kind);
     }
+    /// Every kind.
     static constexpr Kinds all() {
         Kinds every;
         every.bits_ = ~0U;
         return every;
     }
+    /// Puts `kind` in the set.
     constexpr void add(Kind kind) { bits_ |= 1U << static_cast<unsigned>(kind); }
+    /// Whether `kind` is in the set.
     constexpr bool has(Kind kind) const { return (bits_ >> static_cast<unsigned>(kind) & 1) != 0; }
 
 private:
@@ -75,8 +82,9 @@ public:
         }(Events{});
     }
 
-    /// Cheaper than observing Enter or Arrival only to add them up.
+    /// Counts each Enter in `counter`. This and count_arrivals() are cheaper than an observer.
     virtual void count_entries(std::int64_t& counter) = 0;
+    /// Adds the size of each Arrival to `bytes`.
     virtual void count_arrivals(std::int64_t& bytes) = 0;
 
     SiteId id{};
@@ -123,9 +131,12 @@ public:
     /// Whether it is also shown the sites of calls made during a pause.
     virtual bool ignores_pauses() const { return false; }
 
+    /// A thread is making its first call at `site`. This is where observers are attached.
     virtual void watch(Site& site) = 0;
 
+    /// Before the library is asked to start MPI.
     virtual void before_start(Library& /*library*/) {}
+    /// MPI has started, and the program has not yet been told.
     virtual void after_start(const Job& /*job*/) {}
     /// Not reached by a job that dies, so nothing may depend on it being recorded here.
     virtual void before_end() {}

@@ -23,6 +23,7 @@ struct detail::CellOf<Printed> : detail::Is<Cell::printed> {};
 
 /// One `%` conversion of a format.
 struct Conversion {
+    /// The argument that it consumes.
     enum class Takes : std::uint8_t { nothing, integer, wide_integer, real, long_real, string };
 
     std::string_view before; ///< The plain text since the last conversion.
@@ -51,6 +52,7 @@ struct Conversion {
         return found;
     }
 
+    /// Its bytes among the numbers in Printed::arguments.
     static constexpr std::size_t size_of(Takes takes) {
         return takes == Takes::nothing || takes == Takes::string ? 0
                : takes == Takes::integer                         ? 4

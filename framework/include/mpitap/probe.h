@@ -16,6 +16,7 @@
 #define MPITAP_ALWAYS 4  /**< No test: the arguments are always evaluated. */
 
 #ifndef MPITAP_PROBES
+/** The mode. To choose another, define it before this header. */
 #define MPITAP_PROBES MPITAP_PATCHED
 #endif
 #if MPITAP_PROBES < MPITAP_OUT || MPITAP_PROBES > MPITAP_ALWAYS
@@ -28,6 +29,7 @@
 #define MPITAP_DECLARE_COUNTER(group, name, unit, description)                                     \
     MPITAP_DECLARE_(mpitap_counter_##group##_0_##name,                                             \
                     "counter\0" #group "\0" #name "\0" unit "\0" description "\0")
+/** Adds the last argument to a counter. */
 #define MPITAP_COUNT(group, name, ...)                                                             \
     MPITAP_HIT_(mpitap_counter_##group##_0_##name, add, __VA_ARGS__)
 
@@ -35,7 +37,9 @@
 #define MPITAP_DECLARE_LEVEL(group, name, unit, description)                                       \
     MPITAP_DECLARE_(mpitap_level_##group##_0_##name,                                               \
                     "level\0" #group "\0" #name "\0" unit "\0" description "\0")
+/** Gives a level the last argument as its value. */
 #define MPITAP_SET(group, name, ...) MPITAP_HIT_(mpitap_level_##group##_0_##name, set, __VA_ARGS__)
+/** Changes a level by the last argument, which may be negative. */
 #define MPITAP_ADJUST(group, name, ...)                                                            \
     MPITAP_HIT_(mpitap_level_##group##_0_##name, add, __VA_ARGS__)
 
@@ -48,8 +52,11 @@
         MPITAP_HIT_(mpitap_region_##group##_0_##name, add, -1);                                    \
     }                                                                                              \
     struct mpitap_semicolon
+/** Enters a region. */
 #define MPITAP_BEGIN(group, name) MPITAP_HIT_(mpitap_region_##group##_0_##name, add, 1)
+/** Leaves a region, on the thread that entered it. */
 #define MPITAP_END(group, name) MPITAP_HIT_(mpitap_region_##group##_0_##name, add, -1)
+/** Enters a region, and leaves it where the enclosing block ends. */
 #define MPITAP_SCOPE(group, name)                                                                  \
     __attribute__((cleanup(mpitap_leave_##group##_0_##name), unused))                              \
     const char mpitap_scope_##group##_0_##name = 0;                                                \
@@ -61,8 +68,10 @@
         format "%d";                                                                               \
     MPITAP_DECLARE_(mpitap_event_##group##_0_##name,                                               \
                     "event\0" #group "\0" #name "\0" unit "\0" description "\0" format)
+/** Records an event. Its name and the arguments of its format follow `group`. */
 #define MPITAP_EVENT(group, ...) MPITAP_PRINT_(mpitap_event_##group##_0_##__VA_ARGS__, 0)
 
+/** @cond MECHANISM */
 /* The rest is the mechanism. */
 
 /** In the section mpitap_probes. Binaries outlive releases, so its layout never changes. */
@@ -259,4 +268,5 @@ __attribute__((constructor(101))) static void mpitap_start_probes(void) {
 #endif
 
 #endif
+/** @endcond */
 #endif

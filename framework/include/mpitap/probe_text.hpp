@@ -7,6 +7,7 @@
 
 namespace mpitap {
 
+/// The arguments of a probe's declaration.
 struct ProbeText {
     std::string_view kind, group, name, unit, description, format;
 
@@ -15,6 +16,7 @@ struct ProbeText {
         return {next_field(), next_field(), next_field(), next_field(), next_field(), next_field()};
     }
 
+    /// Field by field.
     auto operator<=>(const ProbeText&) const = default;
 };
 

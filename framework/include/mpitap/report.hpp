@@ -20,6 +20,7 @@ struct Selection;
 /// The first alternative is "unknown". Text is owned by the Run.
 using Value = std::variant<std::monostate, bool, std::int64_t, double, std::string_view>;
 
+/// False for "unknown".
 inline bool known(const Value& value) {
     return value.index() != 0;
 }
@@ -32,6 +33,7 @@ inline double number(const Value& value) {
     return real != nullptr ? *real : 0;
 }
 
+/// `otherwise` if the value is unknown or not an integer.
 inline std::int64_t integer(const Value& value, std::int64_t otherwise = 0) {
     const auto* whole = std::get_if<std::int64_t>(&value);
     return whole != nullptr ? *whole : otherwise;
@@ -43,7 +45,9 @@ inline std::string_view text(const Value& value) {
     return view != nullptr ? *view : std::string_view{};
 }
 
+/// A column of a Sheet.
 struct Field {
+    /// Which alternative of Value its known cells hold.
     enum class Type { boolean, integer, real, text };
 
     std::string name{};
@@ -74,6 +78,7 @@ struct Sheet {
         rows.push_back(std::move(row));
     }
 
+    /// The index of a column, if there is one of that name.
     std::optional<std::size_t> find(std::string_view field) const {
         for (std::size_t i = 0; i < fields.size(); ++i)
             if (fields[i].name == field)
@@ -81,6 +86,7 @@ struct Sheet {
         return std::nullopt;
     }
 
+    /// The same, but throws std::runtime_error if there is none.
     std::size_t at(std::string_view field) const {
         if (const auto index = find(field))
             return *index;
@@ -91,9 +97,12 @@ struct Sheet {
 /// One row, by its columns' names. Simpler than indices, and slower.
 class Record {
 public:
+    /// Both must outlive it.
     Record(const Sheet& sheet, const Sheet::Row& row) : sheet_(&sheet), row_(&row) {}
 
+    /// Throws std::runtime_error if there is no such column.
     const Value& operator[](std::string_view field) const { return (*row_)[sheet_->at(field)]; }
+    /// The `rank` column.
     std::int64_t rank() const { return integer((*this)["rank"]); }
 
 private:
@@ -107,6 +116,7 @@ struct Part {
     bool last = true;
 };
 
+/// A run that is being read. What it gives lives as long as it does.
 class Run {
 public:
     /// A mean has a job's tables, with real numbers for counts and no event log. A difference has
@@ -115,12 +125,14 @@ public:
 
     virtual ~Run() = default;
 
+    /// What made it.
     virtual Origin origin() const = 0;
 
     /// A report's filters narrow the run that Analysis::summarize() is shown. This has all its
     /// rows, for totals and for what must be reasoned from every rank.
     virtual Run& whole() { return *this; }
 
+    /// Those that were recorded, and those that analyses derive.
     virtual std::vector<std::string> table_names() = 0;
 
     /// Null if the run has no such table.
@@ -157,6 +169,7 @@ struct Section {
     Sheet sheet{};
 };
 
+/// Works out tables and sentences from a run, when that is read.
 class Analysis : public Component {
 public:
     /// A mean already holds the tables that the analysis made of each job, so it is only asked to
@@ -181,7 +194,9 @@ class Destination {
 public:
     virtual ~Destination() = default;
 
+    /// For text.
     virtual std::ostream& stream() = 0;
+    /// For bytes that must not reach a terminal.
     virtual std::ostream& binary_stream() = 0;
     /// Exists, and is empty.
     virtual std::filesystem::path directory() = 0;
@@ -190,9 +205,11 @@ public:
 /// What a format cannot write, it refuses as bad usage.
 class Format : public Component {
 public:
+    /// One table. A long one comes in several calls, as the Part says.
     virtual void write_table(std::ostream& /*out*/, const Sheet& /*sheet*/, Part /*part*/) {
         refuse("export");
     }
+    /// The analyses' sections, and whatever else of the run the format shows.
     virtual void write_report(std::ostream& /*out*/, Run& /*run*/,
                               const std::vector<Section>& /*report*/) {
         refuse("export");

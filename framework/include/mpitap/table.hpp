@@ -20,10 +20,14 @@ inline constexpr std::int64_t unknown = std::numeric_limits<std::int64_t>::min()
 /// The same for a 32-bit cell.
 inline constexpr std::int32_t unknown32 = std::numeric_limits<std::int32_t>::min();
 
-/// References to other records of the run. Zero reads as unknown.
-enum class Text : std::uint32_t {};   ///< From Host::text().
-enum class SiteId : std::uint32_t {}; ///< Reads as `file:line`.
-enum class Label : std::uint32_t {};  ///< A communicator's or window's name, or where it was made.
+// References to other records of the run. Zero reads as unknown.
+
+/// From Host::text().
+enum class Text : std::uint32_t {};
+/// Reads as `file:line`.
+enum class SiteId : std::uint32_t {};
+/// A communicator's or window's name, or where it was made.
+enum class Label : std::uint32_t {};
 
 /// A length of time in clock ticks. Reads as seconds.
 struct Duration {
@@ -45,6 +49,7 @@ struct Mean {
     std::int64_t sum = 0;
     std::int64_t count = 0;
 
+    /// Counts one more.
     void add(std::int64_t value) {
         sum += value;
         ++count;
@@ -68,6 +73,7 @@ public:
         held_back_ = std::min(63U ^ static_cast<unsigned>(__builtin_clzll(quadrupled | 2)), 32U);
     }
 
+    /// The counts, with the value that was held back.
     Buckets buckets() const {
         Buckets counts{};
         for (std::size_t i = 0; i < counts.size(); ++i)
@@ -95,6 +101,7 @@ constexpr std::string_view nth_word(std::string_view words, std::size_t index) {
     return words.substr(0, words.find(','));
 }
 
+/// By the enum's `words_of`.
 template <class Enum>
 constexpr std::string_view word_of(Enum value) {
     return nth_word(words_of(value), static_cast<std::size_t>(value));
@@ -102,6 +109,7 @@ constexpr std::string_view word_of(Enum value) {
 
 /// What a figure rests on.
 enum class Basis : std::uint8_t { unavailable, derived, measured };
+/// Its values in a table, in order.
 constexpr std::string_view words_of(Basis /*tag*/) {
     return "unavailable,derived,measured";
 }
@@ -140,15 +148,19 @@ enum class Rule : char {
     of_row = '?', ///< As the row's `rule` column says, which is a RowRule.
 };
 
+/// Whether a column with this rule tells rows apart.
 constexpr bool is_key(Rule rule) {
     return rule == Rule::key || rule == Rule::meaning;
 }
 
+/// How one row's Rule::of_row cells combine.
 enum class RowRule : std::uint8_t { sum, min, max };
+/// Its values in a table, in order.
 constexpr std::string_view words_of(RowRule /*tag*/) {
     return "sum,min,max";
 }
 
+/// One member of a row. MPITAP_COLUMN makes it.
 struct Column {
     std::string_view name{};
     Cell cell = Cell::int64;

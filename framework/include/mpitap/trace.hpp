@@ -26,7 +26,9 @@ struct Place {
     bool polls = false; ///< It asks whether something has happened, and does not wait.
 };
 
+/// One entry of the timeline. Its Type says which members have a meaning.
 struct Event {
+    /// What happened.
     enum class Type : std::uint8_t {
         call,       ///< Its details follow it, with the same stream, place and times.
         polls,      ///< `count` calls in a row that found nothing, and took `inside` together.
@@ -50,7 +52,9 @@ struct Event {
         pause, ///< Recording was paused, so calls after this may be missing.
     };
 
+    /// Whether it tells what the call before it did.
     bool is_detail() const { return type >= Type::send && type <= Type::end; }
+    /// For Type::synchronize.
     Synchronize::Step step() const { return static_cast<Synchronize::Step>(tag); }
 
     Type type = Type::call;
@@ -71,6 +75,7 @@ struct Event {
     std::int64_t inside = 0;
 };
 
+/// Its values in a table, in order.
 constexpr std::string_view words_of(Event::Type /*tag*/) {
     return "call,polls,unfinished,send,post,receive,found,collective,access,synchronize,start,end,"
            "note,flush,loss,pause";
@@ -95,11 +100,13 @@ struct Step {
     std::int64_t waiting_since = 0;
     std::int64_t waiting_until = 0;
 
+    /// Whether it is in the log.
     explicit operator bool() const { return stream >= 0; }
 };
 
 /// Why a pair may be wrong.
 enum class Doubt : std::uint8_t { none, overtaking, threads, loss };
+/// Its values in a table, in order.
 constexpr std::string_view words_of(Doubt /*tag*/) {
     return ",overtaking is allowed,threads raced,calls are missing from the log";
 }
@@ -120,6 +127,7 @@ struct Pair {
 
 /// A collective operation whose members are all in the log.
 struct Meeting {
+    /// The calls in which one rank began and ended its part.
     struct Member {
         Step entered;
         Step left;
@@ -139,11 +147,13 @@ public:
     virtual void on_pair(const Pair& /*pair*/) {}
     /// A probe has found the message of `send`.
     virtual void on_probe(const Step& /*probe*/, const Step& /*send*/) {}
+    /// Some time after the events of all its members.
     virtual void on_meeting(const Meeting& /*meeting*/) {}
 };
 
 /// Part of a run.
 struct Selection {
+    /// Whether any of that time is between `from` and `to`.
     bool overlaps(std::int64_t began, std::int64_t ended) const {
         return began <= to && ended >= from;
     }
@@ -153,6 +163,7 @@ struct Selection {
     RankSet ranks{};
 };
 
+/// Reads a Selection's events, one at a time.
 class Cursor {
 public:
     virtual ~Cursor() = default;
@@ -162,12 +173,14 @@ public:
     virtual Note describe() = 0;
 };
 
+/// A run's logs, from Run::trace().
 class Trace {
 public:
     virtual ~Trace() = default;
 
     /// By rank and thread.
     virtual std::span<const Stream> streams() const = 0;
+    /// What Event::place is an index into.
     virtual std::span<const Place> places() const = 0;
     /// When the last rank was last seen.
     virtual std::int64_t duration() = 0;

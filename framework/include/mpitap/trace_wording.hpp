@@ -7,6 +7,7 @@
 
 namespace mpitap::wording {
 
+/// "call", "send" and so on.
 inline std::string_view type_of(const trace::Event& event) {
     return nth_word(words_of(event.type), static_cast<std::size_t>(event.type));
 }

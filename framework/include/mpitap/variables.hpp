@@ -25,6 +25,7 @@ enum class VariableClass : std::uint8_t {
     timer,
     generic,
 };
+/// Its values in a table, in order.
 constexpr std::string_view words_of(VariableClass /*tag*/) {
     return "state,level,size,percentage,highwatermark,lowwatermark,counter,aggregate,timer,generic";
 }
@@ -37,6 +38,7 @@ constexpr bool accumulates(VariableClass variable_class) {
 
 /// Of one element. The integers go by their width, which is what libraries agree on.
 enum class VariableType : std::uint8_t { int32, uint32, int64, uint64, real, boolean, text, other };
+/// Its values in a table, in order.
 constexpr std::string_view words_of(VariableType /*tag*/) {
     return "int32,uint32,int64,uint64,double,bool,text,other";
 }
@@ -55,6 +57,7 @@ enum class VariableBinding : std::uint8_t {
     message,
     info,
 };
+/// Its values in a table, in order.
 constexpr std::string_view words_of(VariableBinding /*tag*/) {
     return "none,communicator,datatype,error_handler,file,group,operation,request,window,message,"
            "info";
@@ -102,7 +105,9 @@ class ToolInterface {
 public:
     virtual ~ToolInterface() = default;
 
+    /// The library's own, without those that modules publish.
     virtual std::vector<PerformanceVariable> performance_variables() = 0;
+    /// With their values now.
     virtual std::vector<ControlVariable> control_variables() = 0;
     /// `object` is of the variable's binding, or null for none. Null if the variable is not a
     /// number, or belongs to a part of the library that does not serve the object.

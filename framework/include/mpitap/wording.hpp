@@ -22,16 +22,19 @@ inline std::string scaled(double value, double step, std::span<const char* const
     return buffer.data();
 }
 
+/// "1.66 ms"
 inline std::string seconds(double value) {
     constexpr std::array units{"ns", "us", "ms", "s"};
     return value == 0 ? "0 s" : scaled(value * 1e9, 1000, units);
 }
 
+/// "6.25 KiB"
 inline std::string bytes(double value) {
     constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB", "PiB"};
     return scaled(value, 1024, units);
 }
 
+/// "38.2%", for 38.2
 inline std::string percent(double value) {
     std::array<char, 400> buffer{};
     (void)std::snprintf(buffer.data(), buffer.size(), "%.1f%%", value);

@@ -13,6 +13,7 @@ namespace mpitap {
 
 /// The one declaration from which parsing, checking, help and `mpitap info` follow.
 struct Parameter {
+    /// How the value is typed in and checked; docs/parameters.md has examples.
     enum class Type { boolean, integer, size, duration, enumeration, list, string, path, ranks };
 
     std::string_view name{}; ///< Without the `<framework>_<component>_` prefix.
@@ -27,12 +28,14 @@ struct Parameter {
 
 /// As typed in "0-3,8", or "all".
 struct RankSet {
+    /// Whether `rank` is one of them.
     bool has(std::int32_t rank) const {
         bool found = ranges.empty();
         for (const auto& [first, last] : ranges)
             found |= first <= rank && rank <= last;
         return found;
     }
+    /// Whether the ranges were given alike.
     bool operator==(const RankSet&) const = default;
 
     std::vector<std::pair<std::int32_t, std::int32_t>> ranges{}; ///< None for all.
@@ -46,13 +49,16 @@ public:
         std::variant<bool, std::int64_t, std::chrono::nanoseconds, std::string, List, RankSet>;
 
     virtual ~Parameters() = default;
+    /// Of any type. The members below are more convenient.
     virtual const Value& value(std::string_view name) const = 0;
 
+    /// The value of a Parameter::Type::boolean.
     bool boolean(std::string_view name) const { return std::get<bool>(value(name)); }
     /// An integer, or a size in bytes.
     std::int64_t integer(std::string_view name) const {
         return std::get<std::int64_t>(value(name));
     }
+    /// The value of a Parameter::Type::duration.
     std::chrono::nanoseconds duration(std::string_view name) const {
         return std::get<std::chrono::nanoseconds>(value(name));
     }
@@ -60,7 +66,9 @@ public:
     const std::string& string(std::string_view name) const {
         return std::get<std::string>(value(name));
     }
+    /// The words of a Parameter::Type::list.
     const List& list(std::string_view name) const { return std::get<List>(value(name)); }
+    /// The value of a Parameter::Type::ranks.
     const RankSet& ranks(std::string_view name) const { return std::get<RankSet>(value(name)); }
 };
 
