@@ -7,14 +7,6 @@
 
 namespace mpitap::mpi {
 
-/// An ABI, and a symbol that only its libraries have.
-struct Family {
-    const char* symbol;
-    const char* name;
-};
-inline constexpr std::array families{Family{"ompi_mpi_comm_world", "openmpi"},
-                                     Family{"MPIR_Dup_fn", "mpich"}};
-
 /// An exported name. The C functions come first, so a function's number is that of its stub.
 struct Stub {
     std::array<char, 62> name;

@@ -6,6 +6,10 @@
 namespace mpitap::test {
 namespace {
 
+/// contrib/check-newer-mpis puts another MPI on PATH under Debian's names, and sets this to the
+/// Python whose mpi4py uses it.
+const char* const newer_python = std::getenv("TEST_NEWER_PYTHON");
+
 class Case : public Job {
 protected:
     void check(const std::string& file, const std::string& options = "",
@@ -13,7 +17,8 @@ protected:
         const std::string text = read(source("tests/programs/" + file));
         std::string program = "./" + fs::path(file).stem().string();
         if (file.ends_with(".py"))
-            program = "/usr/bin/python3 " + source("tests/programs/" + file).string();
+            program = std::string(newer_python != nullptr ? newer_python : "/usr/bin/python3") +
+                      " " + source("tests/programs/" + file).string();
         else
             build(file, flags);
         const bool aborts = text.find("ENDS abnormally") != std::string::npos;
@@ -21,13 +26,28 @@ protected:
         ASSERT_EQ(outcome.status, aborts ? 42 : 0) << outcome.err;
         EXPECT_THAT(table("run.ranks").column("state"),
                     testing::Each(aborts ? "died" : "finished"));
-        EXPECT_EQ(std::ssize(table("run.notes")), occurrences(text, "\nNOTE "));
+        check_notes(file, text);
         check_figures(file, text);
     }
 
 private:
+    void check_notes(const std::string& file, const std::string& text) {
+        Rows notes = table("run.notes");
+        // mpi4py imports every function of its library, whatever the script calls.
+        if (newer_python != nullptr && file.ends_with(".py"))
+            std::erase_if(notes, [](const Row& row) {
+                return row.at("note").find("imports functions that are newer") != std::string::npos;
+            });
+        EXPECT_EQ(std::ssize(notes), on_openmpi() ? 0 : occurrences(text, "\nNOTE "))
+            << testing::PrintToString(notes);
+    }
+
     void check_figures(const std::string& file, const std::string& text) {
-        const Rows calls = table("timing.calls");
+        Rows calls = table("timing.calls");
+        // mpi4py 4 calls the large-count functions where there are any.
+        for (Row& row : calls)
+            if (std::string& name = row["function"]; file.ends_with(".py") && name.ends_with("_c"))
+                name.resize(name.size() - 2);
         std::istringstream words(text);
         int checked = 0;
         for (std::string word, figure, function; words >> word;) {
@@ -91,26 +111,39 @@ TEST_P(Case, UnderAddressSanitizer) {
 MPITAP_ON_EACH_MPI(Case);
 
 // Debian's Open MPI implements MPI 3.1, and its mpi4py is built for Open MPI alone.
+class LargeCountCase : public Case {};
 class Mpi4Case : public Case {};
+class PythonCase : public Case {};
 class OpenMpiCase : public Case {};
 
-TEST_P(Mpi4Case, LargeCounts) {
+TEST_P(LargeCountCase, LargeCounts) {
     check("large_counts.c");
 }
 TEST_P(Mpi4Case, Sessions) {
     check("sessions.c");
 }
-TEST_P(OpenMpiCase, PythonLateLoad) {
+TEST_P(PythonCase, LateLoad) {
     check("python_late_load.py");
 }
 TEST_P(OpenMpiCase, FileIoThroughRomio) {
-    setenv("OMPI_MCA_io", "romio321", 1);
+    setenv("OMPI_MCA_io", newer_python != nullptr ? "romio341" : "romio321", 1);
     check("file_io.c");
     unsetenv("OMPI_MCA_io");
 }
 
-INSTANTIATE_TEST_SUITE_P(, Mpi4Case, testing::Values("mpich"));
-INSTANTIATE_TEST_SUITE_P(, OpenMpiCase, testing::Values("openmpi"));
+auto both_if_newer(const std::string& otherwise) {
+    return testing::ValuesIn(newer_python != nullptr ? std::vector<std::string>{"mpich", "openmpi"}
+                                                     : std::vector{otherwise});
+}
+
+std::string by_mpi(const testing::TestParamInfo<std::string>& test) {
+    return test.param;
+}
+
+INSTANTIATE_TEST_SUITE_P(, LargeCountCase, testing::Values("mpich"), by_mpi);
+INSTANTIATE_TEST_SUITE_P(, Mpi4Case, both_if_newer("mpich"), by_mpi);
+INSTANTIATE_TEST_SUITE_P(, PythonCase, both_if_newer("openmpi"), by_mpi);
+INSTANTIATE_TEST_SUITE_P(, OpenMpiCase, testing::Values("openmpi"), by_mpi);
 
 } // namespace
 } // namespace mpitap::test

@@ -1,6 +1,7 @@
 #include "framework/mpi/adapter/callers.hpp"
 
 #include "framework/mpi/adapter/python.hpp"
+#include "framework/mpi/adapter/unseen.hpp"
 #include "framework/runtime/loaded_object.hpp"
 
 #include <set>
@@ -29,8 +30,8 @@ bool is_part_of_library(const LoadedObject& object) {
     return object.contains(entry->mpi) || file.starts_with("mca_") || file.starts_with("libmca_");
 }
 
-/// The objects whose PMPI imports lead to our wrappers, by their base addresses.
-class Followed {
+/// A set of objects, by their base addresses.
+class Objects {
 public:
     bool add(const LoadedObject& object) {
         const std::scoped_lock lock(mutex_);
@@ -46,9 +47,25 @@ private:
     std::set<std::uintptr_t> bases_;
 };
 
-Followed& followed() {
-    static auto& instance = *new Followed;
+/// Those whose PMPI imports lead to our wrappers.
+Objects& followed() {
+    static auto& instance = *new Objects;
     return instance;
+}
+
+/// Looks once at each binary, at the first call from it or from any other new one.
+void look_for_unseen_imports(const void* caller) {
+    static auto& examined = *new Objects;
+    if (const auto object = LoadedObject::containing(caller); !object || examined.has(*object))
+        return;
+    std::vector<LoadedObject> fresh;
+    LoadedObject::for_each([&](const LoadedObject& object) {
+        if (examined.add(object))
+            fresh.push_back(object);
+    });
+    for (const LoadedObject& object : fresh)
+        if (!is_part_of_library(object) && !is_binding(object))
+            note_unseen_imports(object);
 }
 
 /// Nothing if the call is the program's. Otherwise the function that the caller meant to reach.
@@ -172,6 +189,7 @@ bool is_tail_call_of_mpi4py(const void* caller, int stub) {
     if (const Route route = known_route(thread, key);
         route.site != nullptr || route.next != nullptr)
         return route;
+    look_for_unseen_imports(caller);
     if (python::follow(caller))
         return python_route(thread, function);
     if (const auto target = foreign_target(caller, stub)) {

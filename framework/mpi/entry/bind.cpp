@@ -1,6 +1,7 @@
 // A stub's first call: finds the real function, starts the adapter, and fills the slot.
 #include "framework/mpi/entry/loading.hpp"
 #include "framework/mpi/entry/stubs.hpp"
+#include "framework/mpi/families.hpp"
 
 #include <cerrno>
 #include <climits>
@@ -58,18 +59,15 @@ const Adapter* open_adapter() {
         return nullptr;
     const LoadedObject mpi = *LoadedObject::containing(entry_library.mpi);
     std::array<char, std::size_t{2} * PATH_MAX> reason{};
-    (void)std::snprintf(reason.data(), reason.size(), "%s has neither MPICH's ABI nor Open MPI's",
-                        mpi.path());
-    for (const Family& family : families) {
-        if (mpi.symbol(family.symbol) == nullptr)
-            continue;
-        if (void* library = load_beside("adapter_", family.name))
-            return reinterpret_cast<OpenAdapter*>(dlsym(library, open_adapter_symbol))(
-                entry_library);
+    const char* family = family_of([&](const char* name) { return mpi.definition(name); });
+    if (family == nullptr)
+        (void)std::snprintf(reason.data(), reason.size(), "%s %s", mpi.path(), unknown_family);
+    else if (void* library = load_beside("adapter_", family))
+        return reinterpret_cast<OpenAdapter*>(dlsym(library, open_adapter_symbol))(entry_library);
+    else
         (void)std::snprintf(reason.data(), reason.size(),
                             "mpitap was not built for %s; configure it with --with-mpi=MPICC (%s)",
                             mpi.path(), dlerror());
-    }
     reinterpret_cast<void (*)(const char*)>(dlsym(runtime, "mpitap_decline"))(reason.data());
     return nullptr;
 }

@@ -167,7 +167,7 @@ int pvar_handle_alloc(decltype(MPI_T_pvar_handle_alloc) next, Session session, i
     const auto of_library = [&](int theirs) {
         return next(session, theirs, object, handle, count);
     };
-    return by_variable(index, of_library, [&](const PublishedVariable& variable) {
+    return by_variable(index, of_library, [&](const PublishedVariable& variable) -> int {
         if (session == MPI_T_PVAR_SESSION_NULL)
             return MPI_T_ERR_INVALID_SESSION;
         if (handle == nullptr || count == nullptr)

@@ -7,7 +7,7 @@
 
 namespace mpitap::mpi::tool {
 
-// Both ABIs number classes and bindings as the standard lists them, and so do we.
+// All ABIs number classes and bindings as the standard lists them, and so do we.
 static_assert(MPI_T_PVAR_CLASS_GENERIC - MPI_T_PVAR_CLASS_STATE ==
               static_cast<int>(VariableClass::generic));
 static_assert(MPI_T_BIND_MPI_INFO - MPI_T_BIND_NO_OBJECT ==

@@ -29,6 +29,11 @@ inline int proof_of_life(MPI_Comm /*comm*/) {
     return 0;
 }
 
+/// Whether what is known of MPICH's insides applies.
+inline bool is_mpich() {
+    return true;
+}
+
 inline void prepare() {}
 
 } // namespace mpitap::mpi::abi

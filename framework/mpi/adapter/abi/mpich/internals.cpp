@@ -45,8 +45,12 @@ bool has_progress_thread() {
 }
 
 /// Whether a receive from this host is posted to UCX, tried with one from the rank itself. Nothing
-/// can match it, as the program has not yet sent anything.
+/// can match it, as the program has not yet sent anything. A session has no communicator to try.
 bool own_host_is_in_ucx(std::int32_t rank) {
+    int initialized = 0;
+    MPITAP_PMPI(Initialized)(&initialized);
+    if (initialized == 0)
+        return false;
     const std::uint64_t before = ucx::receives_posted();
     MPI_Request request{};
     MPITAP_PMPI(Irecv)(nullptr, 0, MPI_BYTE, rank, 0, MPI_COMM_WORLD, &request);
@@ -59,9 +63,13 @@ class Mpich final : public Internals {
 public:
     void prepare_to_count() override {
         counting_ = true;
-        ucx::watch_receives();
+        if (abi::is_mpich())
+            ucx::watch_receives();
     }
-    void prepare_to_route() override { ucx::watch_endpoints(); }
+    void prepare_to_route() override {
+        if (abi::is_mpich())
+            ucx::watch_endpoints();
+    }
 
     void started(const Job& job) override {
         constexpr std::size_t most_described_early = 256;
@@ -69,6 +77,9 @@ public:
         shared_ = job.concurrent || has_progress_thread();
         if (counting_ && !variable_.emplace().read())
             variable_.reset();
+        // Newer MPICHs keep a host's own traffic out of UCX, whose queue is then only a part.
+        bypassed_ =
+            !variable_ && job.size > 1 && can_count_unexpected() && !own_host_is_in_ucx(job.rank);
         // A figure that the program has read cannot be taken back, as confirm_count() would.
         if (process->serves_variables() && !variable_ && can_count_unexpected()) {
             int level = 0;
@@ -87,7 +98,7 @@ public:
     }
 
     bool can_count_unexpected() const override {
-        return variable_ || (ucx::has_worker() && !shared_);
+        return variable_ || (ucx::has_worker() && !shared_ && !bypassed_);
     }
 
     /// UCX's list must not be walked while another thread is changing it.
@@ -105,7 +116,7 @@ public:
         return ucx::count_unexpected();
     }
 
-    /// Newer MPICHs keep a host's own traffic out of UCX. All of them do so for a lone process.
+    /// A lone process's traffic never reaches UCX.
     bool confirm_count(const Post& post) override {
         return variable_ || post.communicator->size == 1 ||
                ucx::receives_posted() != receives_before_;
@@ -133,6 +144,7 @@ public:
 private:
     bool counting_ = false;
     bool shared_ = false; ///< Another thread may be inside the library.
+    bool bypassed_ = false;
     bool funneled_ = false;
     bool everything_ = true;
     std::thread::id main_thread_;

@@ -27,12 +27,6 @@ void before_program_starts() {
     hold();
 }
 
-MPI_T_pvar_handle all_handles() {
-    static const auto* constant =
-        static_cast<const MPI_T_pvar_handle*>(global_symbol("MPI_T_PVAR_ALL_HANDLES"));
-    return *constant;
-}
-
 bool can_bind(const PerformanceVariable& /*variable*/, std::int64_t /*handle*/) {
     return true;
 }

@@ -7,6 +7,8 @@
 
 #include <mpi-ext.h>
 
+#include "mpi4.hpp"
+
 #include <cstdint>
 
 namespace mpitap::mpi {
