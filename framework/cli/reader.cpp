@@ -87,7 +87,7 @@ std::vector<Section> Reader::summarize(const std::string& name, Analysis& analys
     try {
         return analysis.summarize(view);
     } catch (const std::exception& error) {
-        run_->add_note("the " + name + " analysis failed: " + error.what());
+        run_->add_note("the " + name + " analysis failed: " + error.what(), store::Lack::nothing);
         return {};
     }
 }

@@ -56,7 +56,7 @@ void write_table(std::ostream& out, Format& format, Reader& reader, RowFilter& f
         if (const auto option = filter.unfit_option(sheet))
             throw std::invalid_argument(std::string(*option) + ": " + sheet.name +
                                         " has no such column");
-        const Sheet chosen = filter.apply(sheet);
+        const Sheet chosen = filter.apply_to_both_ends(sheet);
         if ((matches += chosen.rows.size()) == 0 && part.last)
             nothing_matches(filter, sheet, options);
         write(chosen, part);

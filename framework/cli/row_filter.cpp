@@ -57,17 +57,29 @@ std::optional<std::string_view> RowFilter::unfit_option(const Sheet& sheet) cons
 }
 
 Sheet RowFilter::apply(const Sheet& sheet) {
-    return choose(sheet, functions_.empty() ? std::nullopt : sheet.find("function"),
+    return choose_calls(sheet, rank_columns(sheet));
+}
+
+Sheet RowFilter::apply_to_both_ends(const Sheet& sheet) {
+    auto ranks = rank_columns(sheet);
+    // Where it is no key, it may be a rank in some communicator.
+    for (const std::string_view name : {"peer", "target"})
+        if (const auto column = sheet.find(name); column && is_key(sheet.fields[*column].rule))
+            ranks.push_back(*column);
+    return choose_calls(sheet, ranks);
+}
+
+Sheet RowFilter::choose_calls(const Sheet& sheet, const std::vector<std::size_t>& ranks) {
+    return choose(sheet, ranks, functions_.empty() ? std::nullopt : sheet.find("function"),
                   sites_.empty() ? std::nullopt : site_column(sheet));
 }
 
 Sheet RowFilter::apply_ranks(const Sheet& sheet) {
-    return choose(sheet, std::nullopt, std::nullopt);
+    return choose(sheet, rank_columns(sheet), std::nullopt, std::nullopt);
 }
 
-Sheet RowFilter::choose(const Sheet& sheet, std::optional<std::size_t> function,
-                        std::optional<std::size_t> site) {
-    const auto ranks = rank_columns(sheet);
+Sheet RowFilter::choose(const Sheet& sheet, const std::vector<std::size_t>& ranks,
+                        std::optional<std::size_t> function, std::optional<std::size_t> site) {
     Sheet result{sheet.name, sheet.help, sheet.fields};
     for (const auto& row : sheet.rows) {
         const auto is_chosen = [&](std::size_t column) {

@@ -26,6 +26,8 @@ public:
     /// The chosen rows. Options for which it has no column are passed over.
     Sheet apply(const Sheet& sheet);
     Sheet apply_ranks(const Sheet& sheet);
+    /// As apply(), with the other ranks' rows about the chosen ones, which a summary must not add.
+    Sheet apply_to_both_ends(const Sheet& sheet);
 
 private:
     /// Remembers its answers, as a table has far more rows than names.
@@ -40,8 +42,9 @@ private:
         std::unordered_map<std::string_view, bool> answers_;
     };
 
-    Sheet choose(const Sheet& sheet, std::optional<std::size_t> function,
-                 std::optional<std::size_t> site);
+    Sheet choose_calls(const Sheet& sheet, const std::vector<std::size_t>& ranks);
+    Sheet choose(const Sheet& sheet, const std::vector<std::size_t>& ranks,
+                 std::optional<std::size_t> function, std::optional<std::size_t> site);
 
     RankSet ranks_;
     Patterns functions_, sites_;

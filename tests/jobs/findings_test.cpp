@@ -91,6 +91,56 @@ TEST_P(Findings, RanksLateInTurnThoughTheirTotalsAreEven) {
     }
 }
 
+TEST_P(Findings, RanksLateInTurnForWindowsAndCommunicators) {
+    for (const std::string fault : {"fences", "splits"}) {
+        const Row found = of(fault).where("site", at(fault)).only();
+        EXPECT_EQ(found.at("finding"), "late_rank");
+        EXPECT_GT(figure(found, "seconds"), 0.25);
+    }
+}
+
+TEST_P(Findings, BothKindsOfWaitingAtALineNameAllWhoWait) {
+    EXPECT_EQ(of("imbalance,turns").where("site", at("step")).only().at("headline"),
+              "ranks 0-1 waiting in MPI_Allreduce at " + at("step"));
+}
+
+TEST_P(Findings, AFurtherJobHidesNothing) {
+    const std::string job = mpiexec(2) + "./faults ";
+    const Rows found =
+        after("mpitap run -q -o out -- sh -c '" + job + "turns,leak_sends; " + job + "exchange'");
+    EXPECT_THAT(table("run.notes").column("lacks"), ElementsAre("nothing"));
+    EXPECT_THAT(found.column("finding"), AllOf(Contains("late_rank"), Contains("leaked_requests")));
+}
+
+TEST_P(Findings, AThreadThatOnlyAsksIsNoCaller) {
+    EXPECT_EQ(of("helper,late").where("finding", "late_rank").only().at("site"), at("late"));
+    EXPECT_EQ(table("run.threads").size(), 4);
+    EXPECT_THAT(report(), Not(HasSubstr("summed over the threads")));
+}
+
+TEST_P(Findings, APartialRunSaysSo) {
+    of("exchange");
+    ok("rm out/rank-1.tap");
+    EXPECT_THAT(table("run.notes").column("lacks"), ElementsAre("ranks"));
+    EXPECT_THAT(report(),
+                AllOf(HasSubstr("faults: 1 of 2 ranks on 1 host"),
+                      HasSubstr("Waiting could not be looked for: nothing was recorded on rank 1."),
+                      HasSubstr("Efficiency is unknown")));
+}
+
+TEST_P(Findings, PersistentMessagesHaveTheirOwnSize) {
+    const std::string all = "out --mca analysis_findings_threshold 0";
+    of("persistent");
+    EXPECT_THAT(table("findings.list", all).where("finding", "tiny_messages").only().at("evidence"),
+                HasSubstr("1500 messages of 160 B"));
+    of("persistent mended");
+    EXPECT_THAT(table("findings.list", all).where("finding", "tiny_messages"), IsEmpty());
+}
+
+TEST_P(Findings, PollsWithSleepsBetween) {
+    EXPECT_EQ(of("dozing").where("finding", "busy_polling").only().at("site"), at("dozing"));
+}
+
 TEST_P(Findings, TinyMessages) {
     const Row found = of("tiny").where("finding", "tiny_messages").only();
     EXPECT_EQ(found.at("site"), at("tiny"));

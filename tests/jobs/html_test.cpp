@@ -60,7 +60,8 @@ TEST_P(Html, ShowsATracedRunAndCanBeUsed) {
     browse({
         {"read h1", "lopsided"},
         {"read '#findings li:first-child'",
-         AllOf(HasSubstr(at("barrier")), HasSubstr("Next: "), HasSubstr("MPI_Barrier(W);"))},
+         AllOf(HasSubstr("waiting in MPI_Barrier at " + at("barrier")), HasSubstr("Next: "),
+               HasSubstr("MPI_Barrier(W);"))},
         {"read .tile", ContainsRegex("Load balance [0-9.]+%")},
 
         "point '#ranks canvas' 0.5 0.2",

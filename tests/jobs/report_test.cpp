@@ -127,11 +127,14 @@ TEST_P(Report, DamagedRankIsNamedAndTheOthersAreRead) {
 }
 
 TEST_P(Report, ShareOfTimeAllowsForThreads) {
-    build("stuck.c");
-    ok(tapped("./stuck helped"));
+    build("faults.c");
+    ok(tapped("./faults threads"));
     const auto summary =
         nlohmann::json::parse(ok("mpitap report out --format json").out)["summary"];
     EXPECT_THAT(summary[1]["sentences"].dump(), HasSubstr("Efficiency is unknown"));
+    EXPECT_THAT(
+        summary[1]["sentences"].dump(),
+        HasSubstr("Waiting could not be looked for: several threads communicated on rank 0."));
     EXPECT_THAT(summary[2]["sentences"].dump(), HasSubstr("summed over the threads"));
     EXPECT_LT(summary[5]["rows"][0]["of run"], 75);
 }
@@ -165,6 +168,12 @@ TEST_P(Filters, ChooseGroupAndOrderATablesRows) {
     EXPECT_EQ(by_rank.sum("calls"), all.sum("calls"));
     EXPECT_EQ(ok("mpitap report out --group-by rank").out,
               ok("mpitap report out --group-by rank --table timing.calls").out);
+}
+
+TEST_P(Filters, ATableHasMessagesToARankAndItsSummaryDoesNot) {
+    record("late");
+    EXPECT_EQ(table("transport.peers --ranks 0").only().at("rank"), "1");
+    EXPECT_THAT(ok("mpitap report out --ranks 0").out, Not(HasSubstr("1 message")));
 }
 
 TEST_P(Filters, WorkOnATableThatIsReadInParts) {

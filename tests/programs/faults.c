@@ -1,5 +1,6 @@
 /* faults FAULT [mended]: a program with one planted fault, or its healthy twin. */
 #include <mpi.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -59,9 +60,90 @@ static void polling(void) {
     MPI_Irecv(numbers, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, requests);
     for (int done = 0; !done;) {
         if (mended)
-            usleep(100);
+            work(5);
         MPI_Test(requests, &done, statuses); /* SITE polling */
     }
+}
+
+static void dozing(void) {
+    MPI_Irecv(numbers, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD, requests);
+    for (int i = 0, done; i < 1200; i++) {
+        MPI_Test(requests, &done, statuses); /* SITE dozing */
+        usleep(300);
+        if (i == 1100)
+            MPI_Send(&rank, 1, MPI_INT, 1 - rank, 0, MPI_COMM_WORLD);
+    }
+    MPI_Wait(requests, statuses);
+}
+
+static void fences(void) {
+    int* memory;
+    MPI_Win window;
+    MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &memory, &window);
+    for (int i = 0; i < 4; i++) {
+        work(i % size == rank ? 200 : 0);
+        MPI_Win_fence(0, window); /* SITE fences */
+    }
+    MPI_Win_free(&window);
+}
+
+static void splits(void) {
+    for (int i = 0; i < 4; i++) {
+        MPI_Comm comm;
+        work(i % size == rank ? 200 : 0);
+        MPI_Comm_split(MPI_COMM_WORLD, 0, rank, &comm); /* SITE splits */
+        MPI_Comm_free(&comm);
+    }
+}
+
+/* From rank 1 to rank 0, of 160 bytes or of 480. */
+static void persistent(void) {
+    const int count = mended ? 120 : 40;
+    for (int i = 0; i < 1500; i++)
+        if (rank == 1)
+            MPI_Send_init(numbers, count, MPI_INT, 0, 0, MPI_COMM_WORLD, &requests[i]);
+        else
+            MPI_Recv_init(numbers + i % 60 * count, count, MPI_INT, 1, 0, MPI_COMM_WORLD,
+                          &requests[i]);
+    for (int batch = 0; batch < 1500; batch += 60) {
+        for (int i = batch; i < batch + 60; i++)
+            MPI_Start(&requests[i]);
+        MPI_Waitall(60, &requests[batch], statuses);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+    for (int i = 0; i < 1500; i++)
+        MPI_Request_free(&requests[i]);
+}
+
+static void* ask_size(void* answer) {
+    MPI_Comm_size(MPI_COMM_WORLD, answer);
+    return NULL;
+}
+
+static void helper(void) {
+    pthread_t thread;
+    pthread_create(&thread, NULL, ask_size, &size);
+    pthread_join(thread, NULL);
+}
+
+static void* receive_one(void* number) {
+    MPI_Recv(number, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+/* Two threads of rank 0 wait for less than half of the run. */
+static void threads(void) {
+    if (rank == 0) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, receive_one, &numbers[0]);
+        receive_one(&numbers[1]);
+        pthread_join(thread, NULL);
+    } else {
+        work(400);
+        for (int i = 0; i < 2; i++)
+            MPI_Send(numbers, 1, MPI_INT, 0, 0, MPI_COMM_WORLD);
+    }
+    work(500);
 }
 
 static void queue(void) {
@@ -144,7 +226,13 @@ int main(int argc, char** argv) {
     static const struct {
         const char* name;
         void (*run)(void);
-    } faults[] = {{"imbalance", imbalance},
+    } faults[] = {{"helper", helper},
+                  {"threads", threads},
+                  {"dozing", dozing},
+                  {"fences", fences},
+                  {"splits", splits},
+                  {"persistent", persistent},
+                  {"imbalance", imbalance},
                   {"turns", turns},
                   {"late", late},
                   {"tiny", tiny},
@@ -156,7 +244,11 @@ int main(int argc, char** argv) {
                   {"leak_sends", leak_sends},
                   {"paused", paused},
                   {"callback", callback}};
-    MPI_Init(&argc, &argv);
+    int provided;
+    if (strstr(argv[1], "helper") != NULL || strstr(argv[1], "threads") != NULL)
+        MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+    else
+        MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     mended = argc > 2;

@@ -8,13 +8,6 @@ namespace {
 /// By this part of the run, the spans that two ranks recorded may differ and still be compared.
 constexpr double span_tolerance = 0.02;
 
-bool lost_rows(Run& run) {
-    const auto notes = run.records("run.notes");
-    return std::any_of(notes.begin(), notes.end(), [](const Record& note) {
-        return text(note["note"]).find(" are incomplete") != std::string_view::npos;
-    });
-}
-
 } // namespace
 
 Calls* Rank::calls_at(std::string_view function, std::string_view site) {
@@ -35,9 +28,8 @@ Account::Account(Run& whole) : run(whole) {
                          .useful = std::max(0.0, time.recorded - time.in_mpi) / time.callers});
         runtime = std::max(runtime, ranks.back().elapsed);
     }
-    if (ranks.empty())
-        return;
-    add_calls(*run.table("timing.calls"));
+    if (!ranks.empty())
+        add_calls(*run.table("timing.calls"));
     allow_for_unfinished();
     choose_comparable();
 }
@@ -66,9 +58,9 @@ void Account::add_calls(const Sheet& calls) {
         next = places_.try_emplace(next, {place.function, place.site}, place);
         // Of finalizing, only the wait for the last rank belongs to the run.
         const double seconds = ends ? runtime - rank->elapsed : number(row[time]);
-        rank->calls.push_back({&(next++)->second, number(row[count]),
-                               number(row[sent]) + number(row[received]),
-                               ends ? seconds : number(row[longest]), seconds, seconds});
+        rank->calls.push_back({&(next++)->second, number(row[count]), number(row[sent]),
+                               number(row[received]), ends ? seconds : number(row[longest]),
+                               seconds, seconds});
     }
 }
 
@@ -94,8 +86,7 @@ void Account::allow_for_unfinished() {
 }
 
 void Account::choose_comparable() {
-    if (lost_rows(run))
-        return;
+    const bool lost_rows = coverage::lacks(run, coverage::Lack::rows);
     const auto skipping = coverage::untimed_kinds(run);
     const auto all = run.records("run.ranks");
     double least_paused = std::numeric_limits<double>::infinity();
@@ -103,12 +94,33 @@ void Account::choose_comparable() {
         if (find(row.rank()) != nullptr)
             least_paused = std::min(least_paused, number(row["paused_seconds"]));
     const double tolerance = span_tolerance * runtime;
-    for (const Record& row : all)
-        if (Rank* rank = find(row.rank()))
-            rank->comparable =
-                rank->elapsed > 0 && rank->callers == 1 && !skipping.contains(rank->number) &&
-                number(row["paused_seconds"]) - least_paused <= tolerance &&
-                (text(row["state"]) == "finished" || runtime - rank->elapsed <= 5 * tolerance);
+    const auto obstacle = [&](const Rank* rank, const Record& row) -> std::string_view {
+        if (rank == nullptr || rank->elapsed <= 0 || skipping.contains(rank->number))
+            return "calls were not timed";
+        if (lost_rows)
+            return "rows may be lost";
+        if (rank->callers > 1)
+            return "several threads communicated";
+        if (number(row["paused_seconds"]) - least_paused > tolerance)
+            return "recording was paused";
+        if (text(row["state"]) != "finished" && runtime - rank->elapsed > 5 * tolerance)
+            return "the record ends early";
+        return "";
+    };
+    Ranks on_record;
+    for (const Record& row : all) {
+        on_record.insert(on_record.end(), row.rank());
+        Rank* rank = find(row.rank());
+        if (const std::string_view why = obstacle(rank, row); why.empty())
+            rank->comparable = true;
+        else
+            left_out[why].insert(row.rank());
+    }
+    if (const auto size = static_cast<std::int64_t>(coverage::job_size(run));
+        size > std::ssize(all))
+        for (std::int64_t rank = 0; rank < size; ++rank)
+            if (!on_record.contains(rank))
+                left_out["nothing was recorded"].insert(rank);
 }
 
 double Claim::take(Rank& rank, Calls& calls, double most) {

@@ -45,7 +45,8 @@ inline Place most_at(const std::map<const Place*, double>& figures) {
 struct Calls {
     const Place* place;
     double count;
-    double bytes;   ///< Sent and received.
+    double sent; ///< In bytes.
+    double received;
     double longest; ///< In seconds, like the rest.
     double seconds; ///< In those that returned.
     double unclaimed;
@@ -73,8 +74,9 @@ public:
     Rank* find(std::int64_t rank);
 
     Run& run;
-    std::vector<Rank> ranks; ///< Those that were timed, in order.
-    double runtime = 0;      ///< The longest `elapsed`.
+    std::map<std::string_view, Ranks> left_out; ///< The ranks that are not comparable, by why.
+    std::vector<Rank> ranks;                    ///< Those that were timed, in order.
+    double runtime = 0;                         ///< The longest `elapsed`.
 
 private:
     void add_calls(const Sheet& calls);

@@ -55,7 +55,7 @@ void find_shared_cores(Account& account, Crowding& crowding, Findings& found);
 void find_local_tcp(Account& account, Findings& found);
 /// Either fills the other's queue or calls, so they are told apart in one place.
 void find_deep_queues_and_floods(Account& account, Findings& found);
-void find_ranks_late_in_turn(Account& account, Findings& found);
+void find_ranks_late_in_turn(Account& account, const Crowding& crowding, Findings& found);
 void find_leaked_requests(Account& account, Findings& found);
 
 } // namespace mpitap::findings

@@ -30,6 +30,7 @@ constexpr std::array list_columns{
     Column{"next_step", Cell::text, Rule::max, "", "What to try"},
     Column{"share", Cell::real, Rule::sum, "percent", "The time at stake as a part of the run"},
     Column{"title", Cell::text, Rule::max, "", "The finding's name for people"},
+    Column{"headline", Cell::text, Rule::max, "", "Who is affected and where, to follow the title"},
 };
 constexpr Table list_table{.name = "findings.list",
                            .help = "What is worth mending, by the time at stake",
@@ -42,6 +43,7 @@ constexpr std::array efficiency_columns{
            "The largest time outside MPI, over the run's length"},
     Column{"parallel_efficiency", Cell::real, Rule::sum, "percent", "The product of those two"},
     Column{"ranks", Cell::int64, Rule::min, "", "How many ranks could be compared"},
+    Column{"left_out", Cell::text, Rule::max, "", "Which could not, and why"},
 };
 constexpr Table efficiency_table{.name = "findings.efficiency",
                                  .help = "The efficiencies of the POP method",
@@ -56,7 +58,7 @@ constexpr std::array parameters{Parameter{
     .minimum = "0",
     .maximum = "100",
     .level = 2,
-    .help = "The percentage of the run that waiting must cost to be a finding; polls, flushes and "
+    .help = "The percentage of the run that waiting must cost to be a finding; flushes and "
             "tiny messages must cost a fifth of that. Lower it to see lesser ones."}};
 
 Findings search(Account& account) {
@@ -68,9 +70,7 @@ Findings search(Account& account) {
     find_shared_cores(account, crowding, found);
     find_local_tcp(account, found);
     find_deep_queues_and_floods(account, found);
-    // Ranks that share a core are late in turn because of that.
-    if (crowding.ranks.empty())
-        find_ranks_late_in_turn(account, found);
+    find_ranks_late_in_turn(account, crowding, found);
     find_leaked_requests(account, found);
     return found;
 }
@@ -82,7 +82,6 @@ bool is_worth_telling(Problem problem, double seconds, double share, double thre
         return share > threshold && seconds >= least_waiting;
     // Counts prove these where times could be noise, and they cost more across a network.
     case Problem::tiny_messages:
-    case Problem::busy_polling:
     case Problem::flush_per_put:
         return share > threshold / 5;
     default:
@@ -92,6 +91,17 @@ bool is_worth_telling(Problem problem, double seconds, double share, double thre
 
 Value unless_empty(std::string_view word) {
     return word.empty() ? Value() : Value(word);
+}
+
+std::string headline_of(const Finding& finding) {
+    std::string line = wording::ranks(finding.on);
+    if (finding.problem == Problem::load_imbalance || finding.problem == Problem::late_rank)
+        line += " waiting";
+    if (!finding.place.function.empty())
+        line += fmt::format(" in {}", finding.place.function);
+    if (!finding.place.site.empty())
+        line += " at " + wording::brief_site(finding.place.site);
+    return line;
 }
 
 void fill_list(Account& account, double threshold, Sheet& sheet) {
@@ -108,7 +118,8 @@ void fill_list(Account& account, double threshold, Sheet& sheet) {
                               unless_empty(finding.place.site), seconds,
                               run.keep(wording::ranks(finding.on)), run.keep(finding.evidence),
                               run.keep(finding.next_step), share,
-                              nth_word(titles, static_cast<std::size_t>(finding.problem))});
+                              nth_word(titles, static_cast<std::size_t>(finding.problem)),
+                              run.keep(headline_of(finding))});
     }
     wording::keep_largest(sheet, "seconds", sheet.rows.size());
 }
@@ -123,10 +134,17 @@ void fill_efficiency(const Account& account, Sheet& sheet) {
             runtime = std::max(runtime, rank.elapsed);
             ++ranks;
         }
-    if (most <= 0)
-        return;
+    std::vector<std::string> reasons;
+    reasons.reserve(account.left_out.size());
+    for (const auto& [why, members] : account.left_out)
+        reasons.push_back(fmt::format("{} on {}", why, wording::ranks(members)));
+    const Value left_out = unless_empty(account.run.keep(fmt::to_string(fmt::join(reasons, "; "))));
+    // One rank of several is always in balance with itself.
+    if (most <= 0 || (ranks == 1 && known(left_out)))
+        return sheet.rows.push_back({Value(), Value(), Value(), ranks, left_out});
     const double mean = all / static_cast<double>(ranks);
-    sheet.rows.push_back({100 * mean / most, 100 * most / runtime, 100 * mean / runtime, ranks});
+    sheet.rows.push_back(
+        {100 * mean / most, 100 * most / runtime, 100 * mean / runtime, ranks, left_out});
 }
 
 std::string first_line(std::size_t position, const Record& finding) {
@@ -134,15 +152,18 @@ std::string first_line(std::size_t position, const Record& finding) {
     if (known(finding["seconds"]))
         line += fmt::format(", {} ({}) at stake", wording::seconds(number(finding["seconds"])),
                             wording::percent(number(finding["share"])));
-    line += fmt::format(": {}", text(finding["on"]));
-    if (const std::string_view name = text(finding["finding"]);
-        name == word_of(Problem::load_imbalance) || name == word_of(Problem::late_rank))
-        line += " waiting";
-    if (known(finding["function"]))
-        line += fmt::format(" in {}", text(finding["function"]));
-    if (known(finding["site"]))
-        line += " at " + wording::brief_site(text(finding["site"]));
-    return line;
+    return fmt::format("{}: {}", line, text(finding["headline"]));
+}
+
+/// What kept ranks from being compared, if there are several and anything did.
+std::optional<std::string> waiting_not_searched(Run& run) {
+    for (const Record& row : run.records(efficiency_table.name))
+        if (known(row["left_out"]) && coverage::job_size(run) > 1)
+            return fmt::format(
+                "Waiting could not be looked for{}: {}.",
+                number(row["ranks"]) > 1 || run.table("waits.causes") != nullptr ? " in full" : "",
+                text(row["left_out"]));
+    return std::nullopt;
 }
 
 std::string nothing_found(Run& shown) {
@@ -153,7 +174,10 @@ std::string nothing_found(Run& shown) {
     const bool finished = std::all_of(ranks.begin(), ranks.end(), [](const Record& rank) {
         return text(rank["state"]) == "finished";
     });
-    return finished ? "Nothing was found." : "Nothing was found in the calls that have returned.";
+    if (!finished)
+        return "Nothing was found in the calls that have returned.";
+    return waiting_not_searched(run) ? "Nothing was found in what could be searched."
+                                     : "Nothing was found.";
 }
 
 /// The default modules that some rank ran without.
@@ -170,15 +194,14 @@ std::vector<std::string> lacking(Run& run) {
 
 std::string describe_efficiency(Run& run) {
     const auto rows = run.records(efficiency_table.name);
-    if (rows.empty())
-        return "Efficiency is unknown: it takes ranks whose calls were all timed, one at a time.";
+    if (rows.empty() || !known(rows.front()["load_balance"]))
+        return "Efficiency is unknown: too few ranks can be compared.";
     const Record& row = rows.front();
-    const auto all = static_cast<double>(run.table("run.ranks")->rows.size());
     return fmt::format("Parallel efficiency {} = load balance {} x communication efficiency {}{}.",
                        wording::percent(number(row["parallel_efficiency"])),
                        wording::percent(number(row["load_balance"])),
                        wording::percent(number(row["communication_efficiency"])),
-                       number(row["ranks"]) < all || !coverage::tables_are_whole(run)
+                       known(row["left_out"])
                            ? ", over " + wording::rounded_count(number(row["ranks"]), "rank")
                            : "");
 }
@@ -228,6 +251,8 @@ public:
             lines.push_back(fmt::format("Some could not be looked for, without the {} {}.",
                                         modules.size() > 1 ? "modules" : "module",
                                         fmt::join(modules, ", ")));
+        if (const auto sentence = waiting_not_searched(run.whole()))
+            lines.push_back(*sentence);
         lines.push_back(describe_efficiency(run.whole()));
         return {section};
     }

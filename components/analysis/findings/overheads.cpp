@@ -26,8 +26,11 @@ bool polls(const Place& place) {
            function == "MPI_Win_test";
 }
 
+/// MPI_Start begins one message either way; other calls may carry one each way.
 double bytes_for_message(const Calls& calls) {
-    return calls.bytes / calls.count / (calls.place->kind == "exchange" ? 2 : 1);
+    return (calls.place->function == "MPI_Start" ? calls.sent + calls.received
+                                                 : std::max(calls.sent, calls.received)) /
+           calls.count;
 }
 
 bool is_flood(const Calls& calls) {
@@ -115,15 +118,19 @@ void find_floods(Account& account, double queued, Findings& found) {
         const auto recorded = sent.find(rank.number);
         double left =
             recorded != sent.end() ? recorded->second : std::numeric_limits<double>::max();
-        for (const Calls& calls : rank.calls)
-            if (left >= many_calls && is_flood(calls) && calls.place->kind != "receive") {
-                const double count = std::min(left, calls.count);
-                left -= count;
-                messages += count;
-                bytes += count * bytes_for_message(calls);
-                by_place[calls.place] += count;
-                senders.insert(senders.end(), rank.number);
-            }
+        for (const Calls& calls : rank.calls) {
+            const double count = std::min(left, calls.count);
+            const bool only_receives =
+                calls.place->kind == "receive" || (calls.sent == 0 && calls.received > 0);
+            if (count < many_calls || !is_flood(calls) || only_receives ||
+                calls.sent > count * tiny_bytes)
+                continue;
+            left -= count;
+            messages += count;
+            bytes += calls.sent;
+            by_place[calls.place] += count;
+            senders.insert(senders.end(), rank.number);
+        }
     }
     if (messages <= 2 * queued)
         return;
@@ -166,9 +173,10 @@ void find_busy_polling(Account& account, Findings& found) {
     if (claim.seconds() > 0)
         found.push_back(
             {Problem::busy_polling, claim.place(), claim.seconds(), claim.ranks(),
-             fmt::format("{} for {}, so nearly all found nothing.",
-                         wording::rounded_count(all_polls, "poll"),
-                         wording::rounded_count(all_operations, "operation")),
+             fmt::format(
+                 "{} for {}, so nearly all found nothing. Time between them counts as work.",
+                 wording::rounded_count(all_polls, "poll"),
+                 wording::rounded_count(all_operations, "operation")),
              "Do more work between polls; if there is none, block, and see who is late."});
 }
 

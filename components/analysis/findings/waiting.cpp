@@ -1,7 +1,6 @@
 // Ranks that wait for others: because their work is uneven, or because it does not overlap.
 #include "finding.hpp"
 
-#include <mpitap/coverage.hpp>
 #include <mpitap/wording.hpp>
 
 #include <fmt/core.h>
@@ -13,6 +12,8 @@ namespace {
 constexpr double seconds_around_call = 250e-9;
 // A slow network. What calls take beyond this is waiting.
 constexpr double slow_seconds_for_call = 100e-6, slow_seconds_for_byte = 10e-9;
+/// Making a communicator or a window takes several rounds, and maps memory.
+constexpr double slow_seconds_for_management = 10e-3;
 
 double work_of(const Rank& rank) {
     double calls = 0;
@@ -118,11 +119,12 @@ Finding describe_uneven(Run& run, const std::vector<Worker>& workers, const Clai
 /// Seconds of waiting that nothing else has explained, in one rank's calls.
 using Waits = std::map<Calls*, double>;
 
-std::map<std::int64_t, Waits> logged_waits(Account& account) {
+std::map<std::int64_t, Waits> logged_waits(Account& account, const Crowding& crowding) {
     std::map<std::int64_t, Waits> by_rank;
     for (const Record& wait : account.run.records("waits.causes")) {
         Rank* rank = account.find(wait.rank());
-        if (rank == nullptr || !known(wait["cause_function"]))
+        if (rank == nullptr || !known(wait["cause_function"]) ||
+            crowding.ranks.contains(integer(wait["cause_rank"])))
             continue;
         if (Calls* calls = rank->calls_at(text(wait["function"]), text(wait["site"])))
             by_rank[rank->number]
@@ -132,10 +134,38 @@ std::map<std::int64_t, Waits> logged_waits(Account& account) {
     return by_rank;
 }
 
-Waits slow_calls(Rank& rank) {
-    const auto transfer = [](const Calls& calls) {
-        return calls.count * slow_seconds_for_call + calls.bytes * slow_seconds_for_byte;
-    };
+double transfer(const Calls& calls) {
+    return calls.count * (calls.place->kind == "management" ? slow_seconds_for_management
+                                                            : slow_seconds_for_call) +
+           (calls.sent + calls.received) * slow_seconds_for_byte;
+}
+
+bool synchronizes_window(const Place& place) {
+    return place.kind == "rma" && place.function.starts_with("MPI_Win_");
+}
+
+bool can_wait(const Place& place) {
+    // The time of spawning goes to starting processes.
+    if (place.kind == "management")
+        return !place.function.starts_with("MPI_Comm_spawn");
+    return place.is_point_to_point() || place.kind == "collective" || place.kind == "completion" ||
+           place.kind == "probe" || synchronizes_window(place);
+}
+
+/// The most that any rank's one-sided accesses take. Their targets wait for them too.
+double longest_accesses(const Account& account) {
+    double longest = 0;
+    for (const Rank& rank : account.ranks) {
+        double own = 0;
+        for (const Calls& calls : rank.calls)
+            if (calls.place->kind == "rma" && !synchronizes_window(*calls.place))
+                own += transfer(calls);
+        longest = std::max(longest, own);
+    }
+    return longest;
+}
+
+Waits slow_calls(Rank& rank, double accesses) {
     // Any completion call may have had to move all that the rank started.
     double started = 0;
     for (const Calls& calls : rank.calls)
@@ -143,10 +173,10 @@ Waits slow_calls(Rank& rank) {
     Waits waits;
     for (Calls& calls : rank.calls) {
         const Place& place = *calls.place;
-        const double excess =
-            calls.unclaimed - transfer(calls) - (place.kind == "completion" ? started : 0);
-        if (excess > 0 && (place.is_point_to_point() || place.kind == "collective" ||
-                           place.kind == "completion" || place.kind == "probe"))
+        const double excess = calls.unclaimed - transfer(calls) -
+                              (place.kind == "completion" ? started : 0) -
+                              (synchronizes_window(place) ? accesses : 0);
+        if (excess > 0 && can_wait(place))
             waits[&calls] = excess;
     }
     return waits;
@@ -169,6 +199,9 @@ void add_or_merge(Findings& found, Finding late) {
             other.place.site == late.place.site) {
             if (other.seconds < late.seconds)
                 std::swap(other, late);
+            // Every rank waits a little, which is no reason to name it.
+            if (4 * late.seconds.value_or(0) >= other.seconds)
+                other.on.merge(late.on);
             other.seconds = other.seconds.value_or(0) + late.seconds.value_or(0);
             return;
         }
@@ -209,25 +242,26 @@ void find_uneven_work(Account& account, Crowding& crowding, Findings& found) {
         found.push_back(describe_uneven(account.run, workers, claim));
 }
 
-void find_ranks_late_in_turn(Account& account, Findings& found) {
+void find_ranks_late_in_turn(Account& account, const Crowding& crowding, Findings& found) {
     Run& run = account.run;
     const bool logged = run.table("waits.causes") != nullptr;
-    const auto compared = std::count_if(account.ranks.begin(), account.ranks.end(),
-                                        [](const Rank& rank) { return rank.comparable; });
     // Without a log, the waiting could be for a rank whose work is unknown.
-    if (!logged &&
-        (compared != std::ssize(run.table("run.ranks")->rows) || !coverage::tables_are_whole(run)))
+    if (!logged && !account.left_out.empty())
         return;
 
+    // Ranks that share a core are late in turn because of that.
+    const auto has_core = [&](const Rank& rank) { return !crowding.ranks.contains(rank.number); };
     double all_work = 0;
     for (const Rank& rank : account.ranks)
-        all_work += work_of(rank);
-    auto waits = logged_waits(account);
+        all_work += has_core(rank) ? work_of(rank) : 0;
+    auto waits = logged_waits(account, crowding);
+    const double accesses = longest_accesses(account);
     Claim claim;
     // A rank cannot have waited for more work than the others did.
     for (Rank& rank : account.ranks)
-        take_up_to(all_work - work_of(rank) - rank.claimed,
-                   logged ? waits[rank.number] : slow_calls(rank), rank, claim);
+        if (has_core(rank))
+            take_up_to(all_work - work_of(rank) - rank.claimed,
+                       logged ? waits[rank.number] : slow_calls(rank, accesses), rank, claim);
     if (claim.seconds() <= 0)
         return;
     Finding late{Problem::late_rank,

@@ -1,4 +1,5 @@
 // The report's first line: what ran where, and what became of it.
+#include <mpitap/coverage.hpp>
 #include <mpitap/wording.hpp>
 
 #include <fmt/format.h>
@@ -37,11 +38,14 @@ public:
         for (const auto& [state, members] : by_state)
             states.push_back((by_state.size() > 1 ? wording::ranks(members) + " " : "") +
                              (state == "unknown" ? "in an unknown state" : std::string(state)));
-        return {
-            {fmt::format("{}{}: {} on {}, {}; {}", listed(programs),
-                         run.origin() == Run::Origin::mean ? " (mean of runs)" : "",
-                         wording::count(ranks.size(), "rank"), wording::count(hosts.size(), "host"),
-                         listed(libraries), fmt::join(states, "; "))}};
+        const std::size_t size = coverage::job_size(run);
+        const std::string on_record =
+            (ranks.size() < size ? fmt::format("{} of ", ranks.size()) : "") +
+            wording::count(size, "rank");
+        return {{fmt::format("{}{}: {} on {}, {}; {}", listed(programs),
+                             run.origin() == Run::Origin::mean ? " (mean of runs)" : "", on_record,
+                             wording::count(hosts.size(), "host"), listed(libraries),
+                             fmt::join(states, "; "))}};
     }
 };
 

@@ -27,6 +27,13 @@ Value whole_number(double figure) {
     return std::int64_t{std::llround(figure)};
 }
 
+/// Python's `<module>` and `solve.<locals>.step` have no template arguments to lose.
+std::string brief_caller(std::string_view name) {
+    return name.starts_with('<') || name.find(".<") != std::string_view::npos
+               ? std::string(name)
+               : wording::without_signature(name);
+}
+
 /// Some rows of timing.calls together.
 struct Total {
     void add(const Total& part) {
@@ -240,7 +247,7 @@ private:
         for (auto& row : sheet.rows)
             if (const auto caller = callers.find(text(row[site])); caller != callers.end()) {
                 sheet.fields.resize(last + 1, {"in"});
-                row.emplace_back(run_.keep(wording::without_signature(caller->second)));
+                row.emplace_back(run_.keep(brief_caller(caller->second)));
             } else {
                 row[site] = run_.keep(wording::brief_site(text(row[site])));
             }

@@ -9,6 +9,36 @@
 
 namespace mpitap::coverage {
 
+/// What a note says that the records lack: the column `lacks` of run.notes.
+enum class Lack : std::uint8_t {
+    nothing,
+    events,  ///< Of the event log; the tables are whole.
+    figures, ///< Perhaps: a rank gave a warning.
+    rows,    ///< Of any table, on a rank that is on record.
+    ranks,
+};
+/// Its values in a table, in order.
+constexpr std::string_view words_of(Lack /*tag*/) {
+    return "nothing,events,figures,rows,ranks";
+}
+
+/// Whether some note says so.
+inline bool lacks(Run& run, Lack lack) {
+    const auto notes = run.records("run.notes");
+    return std::any_of(notes.begin(), notes.end(),
+                       [&](const Record& note) { return text(note["lacks"]) == word_of(lack); });
+}
+
+/// How many ranks the job had, on record or not.
+inline std::size_t job_size(Run& run) {
+    const Sheet& ranks = *run.whole().table("run.ranks");
+    auto size = static_cast<double>(ranks.rows.size());
+    if (const auto column = ranks.find("job_size"))
+        for (const auto& row : ranks.rows)
+            size = std::max(size, number(row[*column]));
+    return static_cast<std::size_t>(size);
+}
+
 /// The ranks that recorded `table`, even if they had nothing to put in it.
 inline std::set<std::int64_t> ranks_with(Run& run, std::string_view table) {
     std::set<std::int64_t> ranks;
@@ -22,7 +52,7 @@ inline std::set<std::int64_t> ranks_with(Run& run, std::string_view table) {
 /// "over all ranks" or "over 2 of 4 ranks", for a title above sums of `table`.
 inline std::string over(Run& run, std::string_view table) {
     const std::size_t covered = ranks_with(run, table).size();
-    const std::size_t all = run.whole().table("run.ranks")->rows.size();
+    const std::size_t all = job_size(run);
     return covered >= all
                ? "over all ranks"
                : "over " + std::to_string(covered) + " of " + std::to_string(all) + " ranks";
@@ -67,21 +97,7 @@ inline std::set<std::int64_t> fully_timed(Run& run) {
 
 /// False if a note says that some table may lack something.
 inline bool tables_are_whole(Run& run) {
-    const auto notes = run.records("run.notes");
-    return std::all_of(notes.begin(), notes.end(), [](const Record& note) {
-        return text(note["note"]).starts_with("the event log ");
-    });
-}
-
-/// By rank: how many threads can have been in MPI at once.
-inline std::map<std::int64_t, double> callers(Run& run) {
-    std::map<std::int64_t, double> threads;
-    for (const Record& thread : run.records("run.threads"))
-        ++threads[thread.rank()];
-    for (const Record& rank : run.records("run.ranks"))
-        if (double& count = threads[rank.rank()]; count == 0 || rank["concurrent"] != Value(true))
-            count = 1;
-    return threads;
+    return !lacks(run, Lack::figures) && !lacks(run, Lack::rows) && !lacks(run, Lack::ranks);
 }
 
 /// By rank and thread: its time in MPI, with a call that has not returned. `table` is run.threads,
@@ -101,6 +117,54 @@ thread_seconds(Run& run, std::string_view table = "run.threads") {
                  ? last_seen[thread.rank()] - number(thread["entered_at"])
                  : 0);
     return seconds;
+}
+
+/// The same, less what a thread may have spent on local calls and on starting and ending MPI.
+/// Calls are not recorded by thread, so that is judged by the kind of its latest.
+inline std::map<std::pair<std::int64_t, Value>, double> communicating_seconds(Run& run) {
+    auto seconds = thread_seconds(run);
+    const Sheet* calls = run.table("timing.calls");
+    if (calls == nullptr || seconds.empty())
+        return seconds;
+    std::map<std::string_view, std::string_view> kinds;
+    std::map<std::int64_t, double> local, setup;
+    const std::size_t function = calls->at("function"), kind = calls->at("kind"),
+                      time = calls->at("seconds");
+    for (const auto& row : calls->rows)
+        if (const std::string_view word = text(row[kind]); word == "local" || word == "setup") {
+            kinds[text(row[function])] = word;
+            (word == "local" ? local : setup)[integer(row.front())] += number(row[time]);
+        }
+    for (const Record& thread : run.records("run.threads"))
+        if (const auto latest = kinds.find(text(thread["function"])); latest != kinds.end()) {
+            double& own = seconds[{thread.rank(), thread["thread"]}];
+            own = std::max(0.0, own - local[thread.rank()] -
+                                    (latest->second == "setup" ? setup[thread.rank()] : 0));
+        }
+    return seconds;
+}
+
+/// By rank: how many threads can have been communicating at once. Those that together did so for a
+/// thousandth of the run are not counted.
+inline std::map<std::int64_t, double> callers(Run& run) {
+    constexpr double negligible_part = 0.001;
+    std::map<std::int64_t, double> threads, negligible;
+    for (const Record& thread : run.records("run.threads"))
+        ++threads[thread.rank()];
+    for (const Record& rank : run.records("run.ranks"))
+        if (double& count = threads[rank.rank()]; count <= 1 || rank["concurrent"] != Value(true))
+            count = 1;
+        else
+            negligible[rank.rank()] = negligible_part * number(rank["seconds"]);
+    if (negligible.empty())
+        return threads;
+    std::multimap<double, std::int64_t> least_first;
+    for (const auto& [thread, seconds] : communicating_seconds(run))
+        least_first.emplace(seconds, thread.first);
+    for (const auto& [seconds, rank] : least_first)
+        if (threads[rank] > 1 && (negligible[rank] -= seconds) >= 0)
+            --threads[rank];
+    return threads;
 }
 
 /// A rank's time between starting and ending MPI, less its pauses, summed over its callers().

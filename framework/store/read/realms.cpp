@@ -89,7 +89,8 @@ void StoredRun::note_clashes(const Sheet& sheet) {
                 fmt::format("{} on {}", fmt::join(own, " and "), wording::ranks(ranks)));
         if (sides.size() > 1)
             add_note(fmt::format("{} in {} has several meanings, which are kept apart: {}",
-                                 variable, sheet.name, fmt::join(sides, "; ")));
+                                 variable, sheet.name, fmt::join(sides, "; ")),
+                     Lack::nothing);
     }
 }
 

@@ -6,12 +6,20 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace mpitap::store {
 
 StoredRun::StoredRun(const Directory& directory) {
     directory.check_format();
+    const auto jobs = directory.jobs();
+    // The note that names them comes first, and the ranks' warnings follow.
+    bool further_jobs = std::any_of(jobs.begin(), jobs.end(), [&](const Directory& job) {
+        return job.path() != directory.path();
+    });
     for (auto& note : directory.notes())
-        add_note(std::move(note));
+        add_note(std::move(note),
+                 std::exchange(further_jobs, false) ? Lack::nothing : Lack::figures);
     read_ranks(directory);
     note_missing_ranks();
     add_tables(directory.sites_file());
@@ -30,7 +38,7 @@ void StoredRun::add_tables(const std::filesystem::path& saved_sites) {
     }
     sites_ = std::make_unique<SiteNames>(saved_sites, files);
     for (const auto& note : sites_->notes())
-        add_note(note);
+        add_note(note, Lack::nothing);
     add_run_tables();
     add_stored_tables();
     name_realms();
@@ -55,7 +63,8 @@ void StoredRun::add_trace() {
         }
     if (lost > 0)
         add_note(fmt::format("the event log lacks {} of {}, and so their messages and waits",
-                             wording::count(lost, "event"), wording::ranks(losing)));
+                             wording::count(lost, "event"), wording::ranks(losing)),
+                 Lack::events);
 }
 
 void StoredRun::use_clock_file(const std::filesystem::path& path) {
@@ -63,7 +72,8 @@ void StoredRun::use_clock_file(const std::filesystem::path& path) {
     if (!trace_)
         throw std::runtime_error("--clocks is for a run with an event log, and this one has none");
     if (const auto missing = trace_->start_from(clocks); !missing.empty())
-        add_note(fmt::format("{} has no clock for {}", path.string(), fmt::join(missing, ", ")));
+        add_note(fmt::format("{} has no clock for {}", path.string(), fmt::join(missing, ", ")),
+                 Lack::nothing);
 }
 
 void StoredRun::read_ranks(const Directory& directory) {
@@ -81,7 +91,7 @@ void StoredRun::read_ranks(const Directory& directory) {
         if (read[i])
             ranks_.push_back(std::move(*read[i]));
         if (!damage[i].empty())
-            add_note(damage[i]);
+            add_note(damage[i], read[i] ? Lack::rows : Lack::ranks);
     }
     std::stable_sort(ranks_.begin(), ranks_.end(), [](const Rank& a, const Rank& b) {
         return a.header().rank < b.header().rank;
@@ -103,10 +113,12 @@ void StoredRun::note_missing_ranks() {
             missing.insert(missing.end(), rank);
     if (!missing.empty())
         add_note(fmt::format("there is no record of {} of {}", wording::ranks(missing),
-                             wording::count(static_cast<std::size_t>(size), "rank")));
+                             wording::count(static_cast<std::size_t>(size), "rank")),
+                 Lack::ranks);
     if (!incomplete.empty())
         add_note(fmt::format("the figures of {} are incomplete: new rows could not be stored",
-                             wording::ranks(incomplete)));
+                             wording::ranks(incomplete)),
+                 Lack::rows);
 }
 
 } // namespace mpitap::store

@@ -49,7 +49,7 @@ void StoredRun::add_stored_table(const std::vector<Version>& versions) {
         sheets.push_back(&version.of->sheets[version.index]);
     const Columns columns(sheets);
     for (const auto& clash : columns.clashes())
-        add_note(clash);
+        add_note(clash, Lack::nothing);
 
     const auto rows_of = [=, this](std::size_t rank) {
         const auto& fields = columns.sheet().fields;

@@ -9,7 +9,10 @@ namespace mpitap::store {
 Sheet Tables::notes_sheet() {
     return {"run.notes",
             "What is missing from the run, and why",
-            {{"note", Field::Type::text, Rule::key, "", "One sentence"}}};
+            {{"note", Field::Type::text, Rule::key, "", "One sentence"},
+             {"lacks", Field::Type::text, Rule::max, "",
+              "What the records lack: ranks, rows, events, figures (perhaps, as a rank gave a "
+              "warning) or nothing"}}};
 }
 
 Tables::Tables() {
@@ -21,10 +24,10 @@ void Tables::add_table(Sheet sheet, std::function<void(Sheet&)> fill) {
     tables_.emplace(std::move(name), Lazy{std::move(sheet), std::move(fill)});
 }
 
-void Tables::add_note(std::string sentence) {
-    if (!noted_.insert(sentence).second)
+void Tables::add_note(std::string sentence, Lack lack) {
+    if (!noted_.emplace(sentence, lack).second)
         return;
-    tables_.at("run.notes").sheet.rows.push_back({keep(sentence)});
+    tables_.at("run.notes").sheet.rows.push_back({keep(sentence), word_of(lack)});
     notes_.push_back(std::move(sentence));
 }
 

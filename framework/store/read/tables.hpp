@@ -1,13 +1,15 @@
 // What every kind of run has: tables that are worked out when first asked for, and notes.
 #pragma once
 
-#include <mpitap/report.hpp>
+#include <mpitap/coverage.hpp>
 
 #include <map>
 #include <mutex>
 #include <unordered_set>
 
 namespace mpitap::store {
+
+using coverage::Lack;
 
 class Tables : public Run {
 public:
@@ -33,7 +35,9 @@ public:
     /// What is missing from the run, and why.
     const std::vector<std::string>& notes() const { return notes_; }
     /// Passes over a sentence that is there already.
-    void add_note(std::string sentence);
+    void add_note(std::string sentence, Lack lack = Lack::figures);
+    /// For one of notes().
+    Lack lack_of(const std::string& note) const { return noted_.at(note); }
 
     /// run.notes, without rows.
     static Sheet notes_sheet();
@@ -52,7 +56,7 @@ private:
     std::mutex kept_mutex_;
     std::unordered_set<std::string> kept_;
     std::vector<std::string> notes_;
-    std::unordered_set<std::string> noted_;
+    std::map<std::string, Lack> noted_;
 };
 
 } // namespace mpitap::store
