@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import probe_sites
+import reports
 import traces
 from mpi_calls import PATTERNS, Bench
 from results import Row, publish
@@ -15,8 +16,10 @@ from tools import Tool, install, preloading
 DEFAULT = "timing,queues,rma,transport"
 SELECTIONS = {name: name for name in ["none", *DEFAULT.split(","), "eventlog"]}
 SELECTIONS |= {"default": DEFAULT, "default+eventlog": DEFAULT + ",eventlog"}
+SELECTIONS |= {"default+mpit": DEFAULT + ",mpit"}
+PLUGIN_ONLY = ("none", "default+mpit")
 BUILDS = ["plugin", "static", "direct"]
-PARTS = ["calls", "probes", "instructions", "start-up", "traces"]
+PARTS = ["calls", "probes", "instructions", "start-up", "traces", "reports"]
 
 
 def parse_options() -> argparse.Namespace:
@@ -41,11 +44,12 @@ def own_tools(options: argparse.Namespace, directory: Path, plugin: Path) -> lis
     tools = []
     for name in options.modules:
         modules = SELECTIONS[name]
-        if "direct" in options.builds and name != "none":
+        builds = ["plugin"] if name in PLUGIN_ONLY else options.builds
+        if "direct" in builds:
             direct = ",".join(f"module-{module}" for module in modules.split(","))
             flags = [mpis, f"--enable-mca-direct={direct}"]
             prefixes["direct"] = install(directory / f"direct-{name}", flags)
-        for build in options.builds if name != "none" else ["plugin"]:
+        for build in builds:
             tools.append(Tool(name, build, preloading(prefixes[build], module=modules)))
     return tools
 
@@ -75,6 +79,8 @@ def main() -> None:
     if "traces" in options.parts:
         traces.time_reading(Bench(options.mpi[0], directory, plugin), plugin)
         traces.compare_hpcc(directory, plugin)
+    if "reports" in options.parts:
+        reports.time_commands(directory, plugin, min(options.launches, 3))
     if "probes" in options.parts:
         rows += probe_sites.measure(directory / "probes", plugin, options.launches, counting)
     if rows:

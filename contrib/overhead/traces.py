@@ -15,10 +15,10 @@ from tools import Tool, preloading, run, size_of
 HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
 
 
-def analyse(command: list[str], directory: Path) -> tuple[float, float]:
-    """The least seconds of three runs, and the megabytes, which are at least this script's."""
+def analyse(command: list[str], directory: Path, tries: int = 3) -> tuple[float, float]:
+    """The least seconds of the tries, and the megabytes, which are at least this script's."""
     times = []
-    for _ in range(3):
+    for _ in range(tries):
         start = time.perf_counter()
         child = subprocess.Popen(command, cwd=directory, stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(child.pid, 0)
