@@ -27,7 +27,8 @@ def time_commands(directory: Path, prefix: Path, tries: int) -> None:
         rows = [[command] for command in COMMANDS]
         with tempfile.TemporaryDirectory(dir=directory) as temporary:
             where = Path(temporary)
-            run([mpitap, "run", "-q", "-o", "real", "--", "mpiexec.openmpi", "-n", "2", *job], where)
+            launch = ["mpiexec.openmpi", "-n", "2", *job]
+            run([mpitap, "run", "-q", "-o", "real", "--", *launch], where)
             for size in SIZES:
                 multiply(where / "real", where / "run", size)
                 for row in rows:

@@ -5,6 +5,7 @@
 #include "framework/mca/configuration.hpp"
 
 #include <functional>
+#include <optional>
 
 namespace mpitap::cli {
 
@@ -92,7 +93,7 @@ struct DiffOptions {
     std::string before, after;
     std::string output;
     std::string table;
-    std::string fail_above;
+    std::optional<std::string> fail_above;
     std::vector<std::string> fail_on; ///< Patterns.
 };
 int diff(const DiffOptions& options);

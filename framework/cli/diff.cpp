@@ -31,48 +31,90 @@ double percentage(const std::string& typed) {
     return value;
 }
 
-/// A run that was cut short would otherwise pass for a fast one.
-void check_finished(const algebra::Operand& operand, std::vector<std::string>& failures) {
-    std::set<std::int64_t> unfinished;
-    for (const Record& rank : operand.run->records("run.ranks"))
-        if (text(rank["state"]) != "finished")
-            unfinished.insert(rank.rank());
-    if (!unfinished.empty())
-        failures.push_back(
-            fmt::format("{} of {} did not finish", wording::ranks(unfinished), operand.name));
-}
+/// --fail-above
+class Check {
+public:
+    Check(const std::string& limit, const params::Words& patterns)
+        : limit_(percentage(limit)),
+          patterns_(patterns.empty() ? params::Words{"run.ranks.seconds"} : patterns) {}
 
-void check_growth(Run& difference, const params::Words& patterns, double limit,
-                  std::vector<std::string>& failures) {
-    bool compared = false;
-    for (const Record& figure : difference.records("diff.changes")) {
+    /// One sentence for each reason to fail.
+    params::Words failures(const algebra::Operand& before, const algebra::Operand& after,
+                           Run& difference) {
+        // A run that was cut short, or whose slow ranks are missing, would pass for a fast one.
+        require_finished(before);
+        require_finished(after);
+        if (after.missing_ranks() > before.missing_ranks())
+            failures_.push_back(fmt::format(
+                "{} has no record of {}", after.name,
+                wording::count(static_cast<std::size_t>(after.missing_ranks()), "rank")));
+        for (const Record& figure : difference.records("diff.changes"))
+            if (known(figure["change"]))
+                check(figure);
+        add_empty_tables(*before.run, *after.run, difference);
+        for (const std::string& pattern : patterns_)
+            if (!patterns_.front().starts_with('^') && !matched_.contains(pattern))
+                failures_.push_back("the runs share no figure called " + params::quote(pattern) +
+                                    "; see TABLE.COLUMN:KEY in --table diff.changes");
+        return failures_;
+    }
+
+private:
+    void require_finished(const algebra::Operand& operand) {
+        std::set<std::int64_t> unfinished;
+        for (const Record& rank : operand.run->records("run.ranks"))
+            if (text(rank["state"]) != "finished")
+                unfinished.insert(rank.rank());
+        if (!unfinished.empty())
+            failures_.push_back(
+                fmt::format("{} of {} did not finish", wording::ranks(unfinished), operand.name));
+    }
+
+    bool is_chosen(std::initializer_list<std::string> names) {
+        for (const std::string& pattern : patterns_)
+            if (chosen({pattern}, names))
+                matched_.insert(pattern);
+        return chosen(patterns_, names);
+    }
+
+    void check(const Record& figure) {
         const std::string column =
             fmt::format("{}.{}", text(figure["table"]), text(figure["column"]));
         const std::string_view key = text(figure["key"]);
         const std::string name = key.empty() ? column : fmt::format("{}:{}", column, key);
-        if (!known(figure["change"]) || !chosen(patterns, {column, name}))
-            continue;
-        compared = true;
         const Value& percent = figure["percent"];
-        if (number(figure["change"]) > 0 && (!known(percent) || number(percent) > limit) &&
+        if (is_chosen({column, name}) && number(figure["change"]) > 0 &&
+            (!known(percent) || number(percent) > limit_) &&
             figure["beyond_spread"] != Value(false))
-            failures.push_back(fmt::format(
+            failures_.push_back(fmt::format(
                 "{} grew {}, from {:.4g} to {:.4g}; the limit is {}%", name,
                 known(percent) ? "by " + wording::percent(number(percent)) : "from nothing",
-                number(figure["before"]), number(figure["after"]), limit));
+                number(figure["before"]), number(figure["after"]), limit_));
     }
-    if (!compared)
-        failures.push_back(fmt::format(
-            "the runs share no figure called {}; see TABLE.COLUMN in --table diff.changes",
-            fmt::join(patterns, " or ")));
-}
+
+    /// What both runs recorded and neither did has not grown.
+    void add_empty_tables(store::Tables& before, store::Tables& after, Run& difference) {
+        for (const std::string& name : difference.table_names())
+            if (const Sheet* first = before.columns(name), *second = after.columns(name);
+                first != nullptr && second != nullptr)
+                for (const Field& field : first->fields)
+                    if (const std::string column = name + "." + field.name;
+                        chosen(patterns_, {column}) && difference.table(name)->rows.empty())
+                        is_chosen({column});
+    }
+
+    double limit_;
+    params::Words patterns_, failures_;
+    std::set<std::string> matched_;
+};
 
 } // namespace
 
 int diff(const DiffOptions& options) {
     constexpr std::size_t most_failures = 10;
-    const bool checking = !options.fail_above.empty();
-    const double limit = checking ? percentage(options.fail_above) : 0;
+    std::optional<Check> check;
+    if (options.fail_above)
+        check.emplace(*options.fail_above, options.fail_on);
     auto configuration = options.settings.configure_reading();
     const auto format = selected_format(configuration);
     const store::Directory directory(options.output);
@@ -93,15 +135,7 @@ int diff(const DiffOptions& options) {
         say(note);
     if (!options.output.empty())
         algebra::save({options.output, result}, directory);
-    if (!checking)
-        return 0;
-
-    std::vector<std::string> failures;
-    check_finished(before, failures);
-    check_finished(after, failures);
-    check_growth(*result,
-                 options.fail_on.empty() ? params::Words{"run.ranks.seconds"} : options.fail_on,
-                 limit, failures);
+    const auto failures = check ? check->failures(before, after, *result) : params::Words();
     std::cout.flush();
     for (const auto& each : std::span(failures).first(std::min(failures.size(), most_failures)))
         say(each);

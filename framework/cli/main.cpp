@@ -181,8 +181,10 @@ void add_diff(CLI::App& app, Action& action) {
     add_parameter_option(command, options.settings, "--format", "format", "NAME",
                          "text, csv, json or html");
     command
-        .add_option("--fail-above", options.fail_above,
-                    "Exit with 1 if the run time grew by more than this, such as 10%")
+        .add_option_function<std::string>(
+            "--fail-above",
+            [&limit = options.fail_above](const std::string& text) { limit = text; },
+            "Exit with 1 if the run time grew by more than this, such as 10%")
         ->option_text("PERCENT");
     add_list(command, "--fail-on", options.fail_on, "PATTERNS",
              "Check these figures instead, such as run.ranks.mpi_seconds or 'queues.depth.peak'");
@@ -214,6 +216,10 @@ void add_vars(CLI::App& app, Action& action) {
         "--json",
         [&settings = options.settings] { settings.values.emplace_back("format", "json"); },
         "The same as --format json");
+    command.footer("Shows each performance and control variable's class, type, binding, value and "
+                   "description.\n"
+                   "mpiexec -n 1 mpitap vars --performance  What the library measures\n"
+                   "mpiexec -n 1 mpitap vars '*eager*' --json  Some of its settings");
 }
 
 void add_gather(CLI::App& app, Action& action) {
@@ -223,6 +229,9 @@ void add_gather(CLI::App& app, Action& action) {
     command.add_option("-o,--output", options.output, "The run directory to make or add to")
         ->option_text("DIR")
         ->required();
+    command.footer(
+        "It may be repeated as parts arrive, and run on every host at once. The parts stay.\n"
+        "mpitap gather -o whole node1 node2  From copies of two hosts' directories");
 }
 
 void add_clocksync(CLI::App& app, Action& action) {

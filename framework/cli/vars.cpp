@@ -86,8 +86,8 @@ std::string why_there_are_none(const std::string& library) {
                            : ": it was built without them") +
            ". mpitap's modules measure such figures instead: queues the posted and unexpected "
            "queues (table queues.depth), rma one-sided operations (rma.targets), transport "
-           "messages "
-           "and their paths (transport.peers), and timing the time in calls (timing.calls). With "
+           "messages and their paths (transport.peers), and timing the time in calls "
+           "(timing.calls). With "
            "the mpit module, a program reads them through MPI_T, as unexpected_recvq_length, "
            "posted_recvq_length and mpitap_*.";
 }
@@ -98,7 +98,8 @@ std::vector<std::string> remarks(const VarsOptions& options, const Listing& list
         sentences.push_back(why_there_are_none(listing.library));
     if (listing.variables.empty() && !options.patterns.empty()) {
         const std::string& first = options.patterns.front();
-        sentences.push_back("No variable matches " + params::quote(params::join(options.patterns)) +
+        sentences.push_back("No variable of the library matches " +
+                            params::quote(params::join(options.patterns)) +
                             (first.find_first_of("*?[^,") == std::string::npos
                                  ? "; for part of a name, write " + params::quote("*" + first + "*")
                                  : "") +

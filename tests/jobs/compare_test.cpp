@@ -78,6 +78,17 @@ TEST_F(Compare, FindsASlowdownByLineBetweenTheTwoMpis) {
     EXPECT_THAT(settings.where("name", "rank 1").only().at("before"), HasSubstr("unbound"));
 }
 
+TEST_F(Compare, TellsANewCallFromItsLikeWithoutDebugInformation) {
+    build("old", "openmpi", false, "");
+    build("new", "openmpi", true, "");
+    record("a", "openmpi -n 2 ./old 0 0 0", "--mca module timing,mpit");
+    record("b", "openmpi -n 2 ./new 0 0 0", "--mca module timing,mpit");
+    ok("mpitap diff -o d a b");
+    EXPECT_THAT(table("diff.changes", "d").where("column", "bytes_sent").column("change"),
+                Each("0"));
+    EXPECT_THAT(table("diff.settings", "d").where("kind", "control"), IsEmpty());
+}
+
 TEST_F(Compare, ComparesTheMeanRankAcrossRankCountsAndWithoutDebugInformation) {
     build("app", "mpich", false);
     build("bare", "mpich", false, "");
@@ -110,8 +121,13 @@ TEST_F(Compare, SaysWhetherAChangeExceedsTheSpreadAndFailsOnlyThen) {
     EXPECT_EQ(run("mpitap diff --fail-above 10% a1 near").status, 1);
     ok("mpitap diff --fail-above 10% far near && mpitap diff --fail-above 1000% near far");
     ok("mpitap diff --fail-above 0 --fail-on timing.calls.calls near far");
-    EXPECT_THAT(run("mpitap diff --fail-above 5% --fail-on nothing a1 a2").err,
-                HasSubstr("no figure called nothing"));
+    EXPECT_THAT(run("mpitap diff --fail-above 5% --fail-on timing.calls.calls,nothing a1 a2").err,
+                HasSubstr("no figure called 'nothing'"));
+    ok("mpitap diff --fail-above 0% --fail-on 'queues.depth.peak,rma.targets.*' near far");
+    EXPECT_THAT(run("mpitap diff --fail-above 0% --fail-on 'timing.calls.calls:MPI_Bcast " +
+                    site("phases.c", "first") + "' near far")
+                    .err,
+                IsEmpty());
 
     ok("mpitap diff -o d usual far && mpitap diff -o e a1 a2 && mpitap mean -o both d e");
     for (const std::string result : {"usual", "d", "both"}) {
@@ -127,8 +143,8 @@ TEST_F(Compare, SaysWhetherAChangeExceedsTheSpreadAndFailsOnlyThen) {
 TEST_F(Compare, RefusesWhatItCannotDoAndLosesNothing) {
     build("app", "mpich", false);
     record("a", "mpich -n 1 ./app 0 0 0");
-    for (const char* limit : {"ten", "-5%", "0.1", "nan", "%"})
-        EXPECT_EQ(run(std::string("mpitap diff a a --fail-above=") + limit).status, 2) << limit;
+    for (const char* limit : {"ten", "-5%", "0.1", "nan", "%", "''"})
+        EXPECT_EQ(run(std::string("mpitap diff a a --fail-above ") + limit).status, 2) << limit;
     EXPECT_THAT(run("mpitap mean -o a a").err, HasSubstr("already holds a run"));
     EXPECT_THAT(run("mpitap mean -o m a missing; ls m").err,
                 testing::AllOf(HasSubstr("missing does not exist"), HasSubstr("cannot access")));
@@ -141,6 +157,11 @@ TEST_F(Compare, RefusesWhatItCannotDoAndLosesNothing) {
     const Outcome check = run("mpitap diff --fail-above 1000000% a killed");
     EXPECT_EQ(check.status, 1);
     EXPECT_THAT(check.err, HasSubstr("rank 0 of killed did not finish"));
+    EXPECT_THAT(check.out,
+                HasSubstr("rank\n  The times of rank 0 are of part of a run (finished -> died)."));
+    record("half", "mpich -n 2 ./app 0 0 0");
+    EXPECT_THAT(run("rm half/rank-1.tap; mpitap diff --fail-above 1000000% a half").err,
+                HasSubstr("half has no record of 1 rank"));
 }
 
 } // namespace

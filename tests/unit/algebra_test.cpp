@@ -32,7 +32,7 @@ public:
         }
         const Field rank{"rank", Type::integer};
         Sheet members{"run.ranks", "", {rank, {"seconds", Type::real, Rule::sum, "seconds"}}};
-        for (const char* name : {"host", "state", "program", "mpi"})
+        for (const char* name : {"host", "state", "program", "mpi", "job_size"})
             members.fields.push_back({name, Type::text, Rule::max});
         Sheet counts{"test.counts",
                      "",
@@ -50,7 +50,8 @@ public:
                          {"value", Type::real, Rule::of_row}}};
         const auto any = [&] { return static_cast<std::int64_t>(1 + random() % 1000); };
         for (std::int64_t own = 0; own < ranks; ++own) {
-            members.rows.push_back({own, double(any()), keep("\xff\n"), keep("finished"), {}, {}});
+            members.rows.push_back(
+                {own, double(any()), keep("\xff\n"), keep("finished"), {}, {}, {}});
             for (std::int64_t site = 0; site < 6; ++site)
                 if (random() % 4 != 0)
                     counts.rows.push_back(

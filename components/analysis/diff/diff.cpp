@@ -24,7 +24,8 @@ std::string amount(const Value& value, const Value& unit) {
 }
 
 std::string relative(const Record& figure) {
-    return !known(figure["percent"])      ? "new"
+    return number(figure["change"]) == 0  ? "same"
+           : !known(figure["percent"])    ? "new"
            : number(figure["after"]) == 0 ? "gone"
                                           : fmt::format("{:+.1f}%", number(figure["percent"]));
 }
@@ -33,20 +34,16 @@ std::string signed_change(const Record& figure) {
     return (number(figure["change"]) > 0 ? "+" : "") + amount(figure["change"], figure["unit"]);
 }
 
-std::string against_spread(const Record& figure) {
-    return fmt::format("{} {}", figure["beyond_spread"] == Value(true) ? "beyond" : "within",
-                       amount(figure["spread"], figure["unit"]));
+std::string against_spread(const Record& figure, std::string_view words = "") {
+    return fmt::format("{} {}{}", figure["beyond_spread"] == Value(true) ? "beyond" : "within",
+                       words, amount(figure["spread"], figure["unit"]));
 }
 
 std::string sentence_on(std::string_view what, const Record& figure) {
     return fmt::format(
         "{} went from {} to {} ({}){}.", what, amount(figure["before"], figure["unit"]),
         amount(figure["after"], figure["unit"]), relative(figure),
-        known(figure["spread"])
-            ? fmt::format(", {} the spread of {}",
-                          figure["beyond_spread"] == Value(true) ? "beyond" : "within",
-                          amount(figure["spread"], figure["unit"]))
-            : "");
+        known(figure["spread"]) ? ", " + against_spread(figure, "the spread of ") : "");
 }
 
 std::string keep_first(Figures& figures, std::size_t count) {
@@ -86,6 +83,14 @@ public:
 
     std::vector<std::string> overview() const {
         std::vector<std::string> sentences;
+        std::map<std::string_view, std::set<std::int64_t>> unfinished;
+        for (const Record& rank : run_.records("run.ranks"))
+            if (text(rank["state"]) != "finished")
+                unfinished[text(rank["state"])].insert(rank.rank());
+        sentences.reserve(unfinished.size());
+        for (const auto& [state, ranks] : unfinished)
+            sentences.push_back(fmt::format("The times of {} are of part of a run ({}).",
+                                            wording::ranks(ranks), state));
         if (const auto time = totals_.find("seconds"); time != totals_.end())
             sentences.push_back(sentence_on("Run time", time->second));
         if (const auto time = totals_.find("mpi_seconds"); time != totals_.end())

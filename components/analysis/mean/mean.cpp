@@ -51,6 +51,10 @@ public:
         if (const std::string times = times_of(run); !times.empty())
             section.sentences.push_back(fmt::format("For the mean rank: {}.", times));
         describe_unlike(runs, section.sentences);
+        if (std::any_of(runs.begin(), runs.end(),
+                        [&](const Record& each) { return each["ranks"] != runs.front()["ranks"]; }))
+            section.sentences.emplace_back("Above, each run weighs the same. Below, each rank "
+                                           "does, and is the mean of the runs that have it.");
         return {std::move(section)};
     }
 };

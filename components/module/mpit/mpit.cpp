@@ -192,8 +192,10 @@ private:
     void update_controls() {
         if (!running_ || !controls_are_stale_.exchange(false))
             return;
-        // Open MPI's launcher passes these as variables. They set nothing, and no two runs agree.
-        const Parameters::List job_addresses{"*_jobid", "orte_*_uri", "orte_jobfam_session_dir"};
+        // Open MPI's launcher passes these as variables, and `mpitap run` the agents. No two runs
+        // agree.
+        const Parameters::List job_addresses{"*_jobid", "orte_*_uri", "orte_jobfam_session_dir",
+                                             "orte_fork_agent", "odls_base_exec_agent"};
         for (const ControlVariable& control : tool().control_variables())
             if (control.value && !chosen(job_addresses, {control.name})) {
                 const Control row{host_.text(control.name), host_.text(*control.value)};

@@ -41,7 +41,7 @@ void add_coverage(Sheet& result, const Sheet& sheet, std::span<const std::uint32
     const auto all = count_ranks(sheet, group_of, result.rows.size(), sheet.at("rank"));
     for (std::size_t column = 0; column < sheet.fields.size(); ++column) {
         const Field& field = sheet.fields[column];
-        if (!has_gaps[column] || (field.rule != Rule::sum && field.rule != Rule::of_row))
+        if (!has_gaps[column] || !is_summed(field))
             continue;
         const auto some = count_ranks(sheet, group_of, result.rows.size(), column);
         if (!std::equal(some.begin(), some.end(), all.begin(),

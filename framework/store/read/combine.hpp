@@ -21,6 +21,11 @@ private:
     std::vector<std::size_t> keys_;
 };
 
+/// In some rows at least.
+inline bool is_summed(const Field& field) {
+    return field.rule == Rule::sum || field.rule == Rule::of_row;
+}
+
 /// The column's rule, or the row's where the column has Rule::of_row.
 Rule rule_of(const Sheet& sheet, const Sheet::Row& row, std::size_t column);
 

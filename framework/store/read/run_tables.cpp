@@ -14,23 +14,25 @@ Field rank_field() {
 }
 
 Sheet ranks_sheet() {
-    return {"run.ranks",
-            "Where each rank ran, and what became of it",
-            {rank_field(),
-             {"host", Type::text, Rule::max, "", "The host's name"},
-             {"state", Type::text, Rule::max, "", "running, finished, died or unknown"},
-             {"seconds", Type::real, Rule::sum, "seconds",
-              "From the end of start-up to finalizing, or to last_seen_at"},
-             {"paused_seconds", Type::real, Rule::sum, "seconds", "The part of that spent paused"},
-             {"last_seen_at", Type::real, Rule::max, "seconds", "Its last sign of life"},
-             {"stopped", Type::boolean, Rule::max, "", "Now held by a signal or a debugger"},
-             {"concurrent", Type::boolean, Rule::max, "", "It has MPI_THREAD_MULTIPLE"},
-             {"threads", Type::integer, Rule::max, "", "The program's own, when last seen"},
-             {"pid", Type::integer, Rule::max, "", "The process id"},
-             {"program", Type::text, Rule::max, "", "The program's name"},
-             {"mpi", Type::text, Rule::max, "", "The MPI library"},
-             {"clock", Type::text, Rule::max, "", "The clock component"},
-             {"realm", Type::text, Rule::max, "", std::string(realm_column.help)}}};
+    return {
+        "run.ranks",
+        "Where each rank ran, and what became of it",
+        {rank_field(),
+         {"host", Type::text, Rule::max, "", "The host's name"},
+         {"state", Type::text, Rule::max, "", "running, finished, died or unknown"},
+         {"seconds", Type::real, Rule::sum, "seconds",
+          "From the end of start-up to finalizing, or to last_seen_at"},
+         {"paused_seconds", Type::real, Rule::sum, "seconds", "The part of that spent paused"},
+         {"last_seen_at", Type::real, Rule::max, "seconds", "Its last sign of life"},
+         {"stopped", Type::boolean, Rule::max, "", "Now held by a signal or a debugger"},
+         {"concurrent", Type::boolean, Rule::max, "", "It has MPI_THREAD_MULTIPLE"},
+         {"threads", Type::integer, Rule::max, "", "The program's own, when last seen"},
+         {"pid", Type::integer, Rule::max, "", "The process id"},
+         {"program", Type::text, Rule::max, "", "The program's name"},
+         {"mpi", Type::text, Rule::max, "", "The MPI library"},
+         {"clock", Type::text, Rule::max, "", "The clock component"},
+         {"realm", Type::text, Rule::max, "", std::string(realm_column.help)},
+         {"job_size", Type::integer, Rule::max, "", "The ranks in its world, on record or not"}}};
 }
 
 Sheet sites_sheet() {
@@ -89,7 +91,8 @@ Sheet::Row rank_row(const Rank& rank, const Decoder& decoder) {
             decoder.text(header.program),
             decoder.text(header.mpi),
             decoder.text(header.clock),
-            rank.realm()};
+            rank.realm(),
+            header.size > 0 ? Value(std::int64_t{header.size}) : Value()};
 }
 
 void add_site_rows(const RankFile& file, const SiteNames& names,

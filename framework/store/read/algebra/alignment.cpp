@@ -1,5 +1,6 @@
 #include "framework/store/read/algebra/alignment.hpp"
 
+#include "framework/store/files.hpp"
 #include "framework/store/read/combine.hpp"
 
 #include <fmt/format.h>
@@ -77,8 +78,10 @@ Alignment::Alignment(std::vector<Operand> operands, Tables& result)
             versions[name].push_back(operand.columns(name).value());
         for (const auto& note : operand.run->notes())
             result.add_note(operand.name + ": " + note);
-        name_sites(i);
     }
+    SiteMap builds;
+    for (std::size_t i = operands_.size(); i-- > 0;)
+        name_sites(i, builds);
     for (const auto& [name, sheets] : versions) {
         std::vector<const Sheet*> each;
         for (const Sheet& sheet : sheets)
@@ -88,19 +91,18 @@ Alignment::Alignment(std::vector<Operand> operands, Tables& result)
     }
 }
 
-void Alignment::name_sites(std::size_t operand) {
+/// `builds` has the build of each site that is named so far; none for those of the last operand.
+void Alignment::name_sites(std::size_t operand, SiteMap& builds) {
     Run &own = *operands_[operand].run, &last = *operands_.back().run;
     const SiteMap matched = &own != &last ? match_sites(own, last) : SiteMap();
-    std::set<std::string_view> taken;
-    for (const Record& site : last.records("run.sites"))
-        taken.insert(text(site["site"]));
     for (const Record& site : own.records("run.sites")) {
-        const std::string_view before = text(site["site"]);
-        const auto partner = matched.find(before);
-        const std::string_view name = partner != matched.end() ? partner->second
-                                      : &own != &last && taken.contains(before)
-                                          ? result_.keep(fmt::format("{} (other build)", before))
-                                          : before;
+        const std::string_view before = text(site["site"]),
+                               build = &own != &last ? text(site["build"]) : "";
+        std::string_view name = before;
+        if (const auto partner = matched.find(before); partner != matched.end())
+            name = partner->second;
+        else if (builds.emplace(before, build).first->second != build)
+            name = result_.keep(fmt::format("{} (build {})", before, digest(build).substr(0, 6)));
         former_[operand].emplace(name, before);
         if (name != before)
             renamed_[operand].emplace(before, name);

@@ -58,7 +58,7 @@ private:
         Sheet::Row zeros;
     };
 
-    void name_sites(std::size_t operand);
+    void name_sites(std::size_t operand, SiteMap& builds);
     std::vector<Side> sides_of(const std::string& table) const;
     void rename(std::size_t operand, Value& cell) const;
     static void merge_sides(const Sheet& columns, std::vector<Side>& sides, const Visit& visit);

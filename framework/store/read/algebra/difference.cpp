@@ -4,6 +4,7 @@
 #include "framework/store/read/algebra/mean.hpp"
 #include "framework/store/read/algebra/settings.hpp"
 #include "framework/store/read/algebra/statistic.hpp"
+#include "framework/store/read/combine.hpp"
 
 #include <fmt/format.h>
 

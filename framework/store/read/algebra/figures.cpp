@@ -26,7 +26,7 @@ bool is_figure(const Sheet& sheet, const Field& field) {
            !field.name.ends_with("_at");
 }
 
-/// "MPI_Recv, halo.c:16", "MPI_COMM_WORLD, peer 3"
+/// "MPI_Recv halo.c:16", "MPI_COMM_WORLD peer 3"
 std::string key_text(const Sheet& sheet, const Sheet::Row& row) {
     std::vector<std::string> words;
     for (std::size_t i = 0; i < row.size(); ++i) {
@@ -40,7 +40,7 @@ std::string key_text(const Sheet& sheet, const Sheet::Row& row) {
         else if (!text(row[i]).empty())
             words.emplace_back(text(row[i]));
     }
-    return fmt::to_string(fmt::join(words, ", "));
+    return fmt::to_string(fmt::join(words, " "));
 }
 
 /// Adds up each operand's time in MPI.
@@ -103,8 +103,7 @@ void for_each_figure(const Alignment& alignment, Run& keeper, const Visit& visit
                     sheet.name,   key,          field.name,      unit, cell("function"),
                     cell("site"), line.rule(i), line.samples(i), ranks};
                 mpi_time.see(sheet, line, figure);
-                if (std::any_of(figure.samples.begin(), figure.samples.end(),
-                                [](const Value& sample) { return number(sample) != 0; }))
+                if (std::any_of(figure.samples.begin(), figure.samples.end(), known))
                     visit(figure);
             }
         });

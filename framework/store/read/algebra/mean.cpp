@@ -3,6 +3,7 @@
 #include "framework/store/read/algebra/difference.hpp"
 #include "framework/store/read/algebra/figures.hpp"
 #include "framework/store/read/algebra/statistic.hpp"
+#include "framework/store/read/combine.hpp"
 
 namespace mpitap::store::algebra {
 
@@ -70,7 +71,7 @@ void MeanRun::add_mean(const Sheet& columns) {
             sheet.rows.push_back(std::move(row));
         });
         if (sheet.name == "diff.changes") // Shares and verdicts cannot be averaged.
-            judge_changes(sheet, "change_spread");
+            judge_changes(sheet, operands().size() > 1 ? "change_spread" : "spread");
     });
 }
 

@@ -79,4 +79,12 @@ std::set<std::int64_t> Operand::ranks_with(std::string_view table) const {
     return ranks;
 }
 
+std::int64_t Operand::missing_ranks() const {
+    const auto ranks = run->records("run.ranks");
+    std::int64_t size = std::ssize(ranks);
+    for (const Record& rank : ranks)
+        size = std::max(size, integer(rank["job_size"]));
+    return size - std::ssize(ranks);
+}
+
 } // namespace mpitap::store::algebra

@@ -17,6 +17,8 @@ struct Operand {
     Sheet table(std::string_view table) const;
     /// Where a missing row of `table` means zero, rather than that nothing was recorded.
     std::set<std::int64_t> ranks_with(std::string_view table) const;
+    /// How many of the job's ranks have no record.
+    std::int64_t missing_ranks() const;
 
     std::string name; ///< As the user gave it.
     std::shared_ptr<Tables> run;

@@ -16,7 +16,8 @@ constexpr std::string_view words_of(Kind /*tag*/) {
 using Holders = std::map<std::string_view, std::set<std::int64_t>>;
 using Settings = std::map<std::pair<Kind, std::string_view>, Holders>;
 
-void add_facts(Run& run, Run& keeper, Settings& settings) {
+void add_facts(const Operand& operand, Run& keeper, Settings& settings) {
+    Run& run = *operand.run;
     const auto ranks = run.records("run.ranks");
     std::set<std::string_view> hosts;
     for (const Record& rank : ranks) {
@@ -25,7 +26,11 @@ void add_facts(Run& run, Run& keeper, Settings& settings) {
             if (known(rank[name]))
                 settings[{Kind::run, name}][text(rank[name])].insert(rank.rank());
     }
-    settings[{Kind::run, "ranks"}][keeper.keep(std::to_string(ranks.size()))];
+    const std::int64_t missing = operand.missing_ranks();
+    settings[{Kind::run, "ranks"}]
+            [keeper.keep(missing == 0 ? std::to_string(ranks.size())
+                                      : fmt::format("{} on record, of {}", ranks.size(),
+                                                    std::ssize(ranks) + missing))];
     settings[{Kind::run, "hosts"}][keeper.keep(std::to_string(hosts.size()))];
     for (const Record& pair : run.records("transport.peers"))
         if (known(pair["path"]) && text(pair["path"]) != "self")
@@ -49,7 +54,7 @@ Settings settings_of(const NamedRuns& side, Run& keeper) {
     settings[{Kind::operand, "directory"}][keeper.keep(side.name)];
     settings[{Kind::operand, "runs"}][keeper.keep(std::to_string(side.runs.size()))];
     for (const Operand& operand : side.runs) {
-        add_facts(*operand.run, keeper, settings);
+        add_facts(operand, keeper, settings);
         add_values(Kind::parameter, operand.run->table("run.parameters"), settings);
         add_values(Kind::control, operand.run->table("mpit.controls"), settings);
     }

@@ -13,7 +13,7 @@ struct Site {
     std::string caller;
     std::int64_t position; ///< A line, or else an offset.
     std::set<std::string_view> functions{};
-    double calls = 0; ///< For each rank that made any.
+    double calls = 0, bytes = 0; ///< For each rank that made any.
     const Site* partner = nullptr;
 };
 using Sites = std::vector<Site>;
@@ -26,6 +26,11 @@ std::int64_t offset_in(std::string_view name) {
     return offset;
 }
 
+bool has_counts(const Sheet& calls) {
+    const std::array needed{"site", "function", "calls", "bytes_sent", "bytes_received"};
+    return std::all_of(needed.begin(), needed.end(), [&](auto name) { return calls.find(name); });
+}
+
 Sites sites_of(Run& run) {
     Sites sites;
     for (const Record& site : run.records("run.sites"))
@@ -35,7 +40,7 @@ Sites sites_of(Run& run) {
     std::sort(sites.begin(), sites.end(), [](const Site& a, const Site& b) {
         return std::tie(a.file, a.position, a.name) < std::tie(b.file, b.position, b.name);
     });
-    if (const Sheet* calls = run.table("timing.calls"); calls != nullptr && calls->find("calls")) {
+    if (const Sheet* calls = run.table("timing.calls"); calls != nullptr && has_counts(*calls)) {
         std::unordered_map<std::string_view, Site*> by_name;
         for (Site& site : sites)
             by_name[site.name] = &site;
@@ -43,7 +48,10 @@ Sites sites_of(Run& run) {
         for (const auto& row : totals.rows)
             if (Site* site = by_name[text(row[0])]) {
                 site->functions.insert(text(row[1]));
-                site->calls += number(row[totals.at("calls")]) / number(row[totals.at("ranks")]);
+                const Record total(totals, row);
+                site->calls += number(total["calls"]) / number(total["ranks"]);
+                site->bytes += (number(total["bytes_sent"]) + number(total["bytes_received"])) /
+                               number(total["ranks"]);
             }
     }
     return sites;
@@ -56,7 +64,8 @@ float likeness(const Site& a, const Site& b) {
     if (!shared && !a.functions.empty() && !b.functions.empty())
         return 0;
     return 1 + (!a.source.empty() && a.source == b.source ? 8.F : 0) +
-           (a.calls == b.calls ? 2.F : 0) + (a.name == b.name ? 0.5F : 0);
+           (a.calls == b.calls ? 2.F : 0) + (a.bytes == b.bytes ? 2.F : 0) +
+           (a.name == b.name ? 0.5F : 0);
 }
 
 void pair(Site& a, Site& b) {

@@ -45,10 +45,6 @@ Statistic::Statistic(std::span<const Value> samples, Rule rule, Run& keeper) {
         spread = static_cast<double>(std::sqrt(squares / (runs - 1)));
 }
 
-bool is_summed(const Field& field) {
-    return field.rule == Rule::sum || field.rule == Rule::of_row;
-}
-
 Field spread_field(const Field& field) {
     return {field.name + "_spread", Field::Type::real, Rule::sum, field.unit,
             "How far " + field.name + " varies between the runs; added up, an upper bound"};

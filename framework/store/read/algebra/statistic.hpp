@@ -14,9 +14,7 @@ struct Statistic {
     std::int64_t runs = 0;
 };
 
-/// Whether `field` holds a figure that has a spread.
-bool is_summed(const Field& field);
-/// The column for that spread.
+/// The column for the spread of a summed one.
 Field spread_field(const Field& field);
 
 } // namespace mpitap::store::algebra
