@@ -118,6 +118,10 @@ int diff(const DiffOptions& options) {
     auto configuration = options.settings.configure_reading();
     const auto format = selected_format(configuration);
     const store::Directory directory(options.output);
+    if (const auto name = configuration.selected("format").front()->name;
+        options.output.ends_with("." + name))
+        throw std::invalid_argument("-o names a run directory here; for the " + name +
+                                    " report, use: > " + options.output);
     if (!options.output.empty())
         algebra::require_vacant(directory);
 

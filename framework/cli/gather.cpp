@@ -1,5 +1,6 @@
 // mpitap gather
 #include "framework/cli/command.hpp"
+#include "framework/runtime/launch/launcher.hpp"
 #include "framework/store/files.hpp"
 #include "framework/store/process.hpp"
 #include "framework/store/read/stored_run.hpp"
@@ -167,7 +168,12 @@ Directory place_for(const Directory& job, const Directory& output) {
 void describe(const Directory& job) {
     std::set<std::int64_t> missing;
     std::int64_t size = 0;
-    const auto files = job.rank_files();
+    auto files = job.rank_files();
+    // Every host may ask, so only the sizes of most files are looked at.
+    std::erase_if(files, [](const fs::path& file) {
+        std::error_code ignored;
+        return fs::file_size(file, ignored) < sizeof(store::Header);
+    });
     for (auto file = files.begin(); file != files.end() && size == 0; ++file)
         if (const auto header = header_of(*file))
             size = std::min(header->size, store::most_ranks);
@@ -203,6 +209,11 @@ int gather(const GatherOptions& options) {
     options.settings.configure_reading();
     const std::vector<Directory> parts(options.parts.begin(), options.parts.end());
     const Directory output(options.output);
+    // Run on every host of an allocation, it may meet one that had no rank.
+    if (parts.size() == 1 && runtime::Launched::detect().size > 1 && !fs::exists(parts[0].path())) {
+        say(store::host_name() + " has no " + options.parts[0]);
+        return 0;
+    }
     check(parts, output);
     if (!output.claim_for_owner_of(parts.front()))
         check(parts, output); // Another gatherer has just brought another job.

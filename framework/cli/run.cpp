@@ -25,6 +25,15 @@ bool only_queues_a_job(const Words& command) {
            !params::contains(command, "--wait") && !params::contains(command, "-W");
 }
 
+/// A program's own argument may well be called `flux` or `mpirun.log`.
+bool starts_launcher(const Words& command) {
+    const bool wrapped = params::contains({"env", "nice", "nohup", "stdbuf", "time", "timeout"},
+                                          fs::path(command.front()).filename().native());
+    const auto first =
+        std::find_if(command.begin() + (wrapped ? 1 : 0), command.end(), find_executable);
+    return first != command.end() && is_launcher(*first);
+}
+
 /// A guess, for the directory's name and for hints: the first executable after the launcher.
 std::span<const std::string> program_in(const Words& command) {
     const auto launcher = std::find_if(command.begin(), command.end(), is_launcher);
@@ -38,6 +47,10 @@ agent::Variables preload() {
     const fs::path library = mca::Installation::of_command().entry_library();
     if (!fs::exists(library))
         throw std::runtime_error(library.string() + " is missing; run 'make install'");
+    if (library.string().find(':') != std::string::npos)
+        throw std::runtime_error(library.string() +
+                                 " cannot be preloaded, as its path has a colon; "
+                                 "move mpitap's prefix");
     // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
     if (library.string().find(' ') == std::string::npos)
         return {{"LD_PRELOAD", library}};
@@ -168,12 +181,11 @@ void conclude(mca::Configuration& configuration, const RunOptions& options,
         directory.abandon_launch();
         if (std::error_code ignored; configuration.parameters().string("output").empty())
             fs::remove(directory.path(), ignored);
-        say("nothing was recorded: " +
-            why_nothing(program_in(options.command).front(), wait_status));
-        if (fs::exists(directory.path()))
-            say("any host that does not share " + directory.path().string() +
-                " has its ranks in its own, for 'mpitap gather'");
-        return;
+        if (wait_status == 0 && fs::exists(directory.path()))
+            say("if the ranks ran on hosts that do not share " + directory.path().string() +
+                ", each has its own, for 'mpitap gather'. On this one:");
+        return say("nothing was recorded: " +
+                   why_nothing(program_in(options.command).front(), wait_status));
     }
     constexpr int most_summaries = 4; // The first one's notes name the rest.
     int summaries = 0;
@@ -248,7 +260,7 @@ int run(const RunOptions& options) {
     const auto launched = runtime::Launched::detect();
     // An interactive shell in an allocation looks like a job of one rank.
     const bool is_rank = launched.by_launcher && (launched.size != 1 || launched.job.spawned) &&
-                         std::none_of(options.command.begin(), options.command.end(), is_launcher);
+                         !starts_launcher(options.command);
     return is_rank ? run_as_rank(options, launched) : run_around_launcher(options);
 }
 

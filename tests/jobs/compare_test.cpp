@@ -145,6 +145,7 @@ TEST_F(Compare, RefusesWhatItCannotDoAndLosesNothing) {
     record("a", "mpich -n 1 ./app 0 0 0");
     for (const char* limit : {"ten", "-5%", "0.1", "nan", "%", "''"})
         EXPECT_EQ(run(std::string("mpitap diff a a --fail-above ") + limit).status, 2) << limit;
+    EXPECT_EQ(run("mpitap diff a a --format html -o page.html").status, 2);
     EXPECT_THAT(run("mpitap mean -o a a").err, HasSubstr("already holds a run"));
     EXPECT_THAT(run("mpitap mean -o m a missing; ls m").err,
                 testing::AllOf(HasSubstr("missing does not exist"), HasSubstr("cannot access")));

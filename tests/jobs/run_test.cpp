@@ -97,6 +97,13 @@ TEST_P(Launch, RanksWithDifferentProgramsShareARun) {
     EXPECT_THAT(table("run.ranks", runs()[0]).column("program"), ElementsAre("late", "other"));
 }
 
+TEST_P(Launch, ArgumentNamedLikeALauncherIsNotOne) {
+    build("phases.c");
+    ok(mpiexec() + "mpitap run -o out -- ./phases flux mpirun.log mpiexec.mpich");
+    EXPECT_THAT(table("run.ranks").column("state"), ElementsAre("finished", "finished"));
+    ok(mpiexec() + "mpitap gather -o whole absent");
+}
+
 TEST_P(Launch, RankWithoutMpitapIsNamed) {
     ok(mpiexec(1) + "mpitap run -o out -- ./late : -n 1 ./late");
     EXPECT_THAT(ok("mpitap report out").out, HasSubstr("no record of rank 1"));
