@@ -23,7 +23,7 @@ protected:
     }
 
     std::string launch(const std::string& in_front_of_rank_1, const std::string& program) const {
-        return "mpiexec." + GetParam() + " -bind-to core -n 1 " + program + " : -n 1 " +
+        return "mpiexec." + GetParam() + " --bind-to core -n 1 " + program + " : -n 1 " +
                in_front_of_rank_1 + " " + program;
     }
     Outcome record(const std::string& in_front, const std::string& how,
