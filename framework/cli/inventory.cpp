@@ -2,6 +2,7 @@
 
 #include "framework/cli/reader.hpp"
 #include "framework/runtime/current_call.hpp"
+#include "framework/runtime/parameter_row.hpp"
 #include "params/parse.hpp"
 
 #include <mpitap/wording.hpp>
@@ -108,7 +109,8 @@ std::vector<Inventory::Group> groups_of(const mca::Configuration& configuration)
     using Group = Inventory::Group;
     std::vector<Group> groups{{"mca", "base"}};
     groups.front().tables = store::run_sheets();
-    for (const Table* table : {&runtime::threads_table, &runtime::outer_calls_table})
+    for (const Table* table :
+         {&runtime::parameters_table, &runtime::threads_table, &runtime::outer_calls_table})
         groups.front().tables.push_back(
             store::sheets_of(table->name, table->help, table->columns).front());
     for (const auto& framework : mca::frameworks()) {

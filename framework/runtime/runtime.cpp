@@ -1,6 +1,7 @@
 #include "framework/runtime/runtime.hpp"
 
 #include "framework/runtime/own_libraries.hpp"
+#include "framework/runtime/parameter_row.hpp"
 #include "framework/runtime/side_file.hpp"
 #include "framework/store/files.hpp"
 #include "framework/store/fingerprint.hpp"
@@ -12,19 +13,6 @@
 
 namespace mpitap::runtime {
 namespace {
-
-struct ParameterRow {
-    Text name, value, source;
-};
-
-constexpr std::array parameter_columns{
-    MPITAP_COLUMN(ParameterRow, name, key, "", "The parameter"),
-    MPITAP_COLUMN(ParameterRow, value, max, "", "Its value, as typed"),
-    MPITAP_COLUMN(ParameterRow, source, max, "", "Where that came from"),
-};
-constexpr Table parameters_table{.name = "run.parameters",
-                                 .help = "The settings that each rank ran with",
-                                 .columns = parameter_columns};
 
 Recording* active_recording = nullptr;
 Runtime* running_runtime = nullptr;
