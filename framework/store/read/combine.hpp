@@ -12,8 +12,8 @@ public:
 
     bool operator()(const Sheet::Row& a, const Sheet::Row& b) const {
         for (const std::size_t key : keys_)
-            if (const auto order = a[key] <=> b[key]; order != 0)
-                return order < 0;
+            if (const auto order = a[key] <=> b[key]; std::is_neq(order))
+                return std::is_lt(order);
         return false;
     }
 

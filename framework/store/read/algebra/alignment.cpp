@@ -77,7 +77,7 @@ Alignment::Alignment(std::vector<Operand> operands, Tables& result)
         for (const auto& name : operand.table_names())
             versions[name].push_back(operand.columns(name).value());
         for (const auto& note : operand.run->notes())
-            result.add_note(operand.name + ": " + note);
+            result.add_note(operand.name + ": " + note, operand.run->lack_of(note));
     }
     SiteMap builds;
     for (std::size_t i = operands_.size(); i-- > 0;)
@@ -87,7 +87,7 @@ Alignment::Alignment(std::vector<Operand> operands, Tables& result)
         for (const Sheet& sheet : sheets)
             each.push_back(&sheet);
         for (const auto& clash : tables_.emplace(name, each).first->second.clashes())
-            result.add_note(clash);
+            result.add_note(clash, Lack::nothing);
     }
 }
 

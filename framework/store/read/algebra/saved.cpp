@@ -47,8 +47,10 @@ json encode(const Sheet& sheet) {
 json encode(const Operand& operand, bool whole) {
     json run{{"name", operand.name},
              {"difference", operand.run->origin() == Run::Origin::difference},
-             {"notes", operand.run->notes()},
+             {"notes", json::array()},
              {"tables", json::array()}};
+    for (const auto& note : operand.run->notes())
+        run["notes"].push_back({note, operand.run->lack_of(note)});
     Progress progress("saving " + operand.name);
     const auto names = operand.table_names();
     for (const auto& name : names) {
@@ -67,7 +69,7 @@ public:
         : saved_(std::move(saved)),
           origin_(saved_.at("difference") ? Origin::difference : Origin::job) {
         for (const json& note : saved_.at("notes"))
-            add_note(note);
+            add_note(note.at(0), note.at(1));
         for (const json& table : saved_.at("tables")) {
             Sheet sheet{table.at("name"), table.at("help")};
             for (const json& column : table.at("columns"))
