@@ -135,7 +135,7 @@ TEST_F(Compare, SaysWhetherAChangeExceedsTheSpreadAndFailsOnlyThen) {
                                     "report --table timing.histogram --format csv"})
             EXPECT_THAT(ok(std::string("mpitap ") + command + " " + result).out,
                         Not(HasSubstr("failed")));
-        ok("mpitap diff " + result + " " + result);
+        ok("run=" + result + "; mpitap diff $run $run");
         EXPECT_THAT(run("mpitap export " + result).err, HasSubstr("no event log"));
     }
 }

@@ -36,11 +36,9 @@ MPITAP_ON_EACH_MPI(Realms);
 TEST_P(Realms, CombineByNameAndKeepClashesApart) {
     build("phases.c");
     build("phases.c", "-O0", "other");
-    for (const std::string release : {"1", "2", "3"})
-        ok("mkdir v" + release + " && c++ -std=c++20 -shared -fPIC -I'" +
-           (prefix() / "include").string() + "' -DRELEASE=" + release + " '" +
-           source("tests/plugins/versions.cpp").string() + "' -o v" + release +
-           "/mpitap_module_versions.so");
+    ok("set -e; for v in 1 2 3; do mkdir v$v; c++ -std=c++20 -shared -fPIC -DRELEASE=$v -I'" +
+       (prefix() / "include").string() + "' '" + source("tests/plugins/versions.cpp").string() +
+       "' -o v$v/mpitap_module_versions.so; done");
     record("out");
     auto realms = table("run.ranks").column("realm");
     EXPECT_EQ(realms.at(0), realms.at(1));
