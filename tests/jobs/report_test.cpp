@@ -102,7 +102,7 @@ TEST_P(Report, MistakesAreNamed) {
     ok(tapped("./late"));
     const std::vector<std::tuple<std::string, int, std::string>> mistakes{
         {"out --table timing.call", 1, "did you mean 'timing.calls'?"},
-        {"out --format cvs", 2, "valid: csv, json, otf2"},
+        {"out --format cvs", 2, "valid: csv, html, json, otf2"},
         {"out --format csv", 2, "choose with --table"},
         {"out -o out/rank-0.tap", 2, "part of the run"},
         {"out -o out/ended", 2, "part of the run"},
