@@ -110,7 +110,8 @@ int report(const ReportOptions& given) {
     auto configuration = options.settings.configure_reading();
     const auto format = selected_format(configuration);
     const store::Directory directory(options.directory);
-    Reader reader(configuration, directory, options.clocks);
+    // Never freed: the process is about to end, and freeing many ranks takes a tenth of its time.
+    static Reader& reader = *new Reader(configuration, directory, options.clocks);
     reader.require_records();
     Output output(options.output, directory);
     if (options.list)

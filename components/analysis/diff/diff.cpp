@@ -56,11 +56,6 @@ std::string keep_first(Figures& figures, std::size_t count) {
 class Changes {
 public:
     Changes(Run& run, const Parameters::List& quiet, std::size_t rows) : run_(run), rows_(rows) {
-        if (const Sheet* calls = run.table("timing.calls"); calls != nullptr && calls->find("kind"))
-            for (const std::size_t kind = calls->at("kind"), function = calls->at("function");
-                 const auto& row : calls->rows)
-                if (text(row[kind]) == "setup")
-                    setup_.insert(text(row[function]));
         for (const Record& figure : run.records("diff.changes")) {
             const std::string_view table = text(figure["table"]), column = text(figure["column"]);
             has_spread_ |= known(figure["spread"]);
@@ -70,8 +65,7 @@ public:
             else if (table == "run.ranks")
                 totals_.emplace(column, figure);
             else if (table == "timing.calls" && column == "seconds")
-                (setup_.contains(text(figure["function"])) ? start_and_end_ : sites_)
-                    .push_back(figure);
+                (text(figure["kind"]) == "setup" ? start_and_end_ : sites_).push_back(figure);
             else if (number(figure["change"]) != 0 &&
                      !chosen(quiet, {fmt::format("{}.{}", table, column)}))
                 others_.push_back(figure);
@@ -170,7 +164,7 @@ private:
     Run& run_;
     std::size_t rows_;
     bool has_spread_ = false;
-    std::set<std::string_view> setup_, shared_;
+    std::set<std::string_view> shared_;
     std::array<std::set<std::string_view>, 2> one_sided_;
     std::map<std::string_view, Record> totals_;
     Figures sites_, start_and_end_, others_;

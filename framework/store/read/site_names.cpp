@@ -2,12 +2,15 @@
 
 #include "framework/store/files.hpp"
 #include "framework/store/fingerprint.hpp"
+#include "framework/store/read/parallel.hpp"
 #include "framework/store/read/source_file.hpp"
 
 #include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
+#include <mutex>
 #include <set>
+#include <shared_mutex>
 #include <utility>
 
 namespace mpitap::store {
@@ -58,10 +61,19 @@ std::uint64_t place_of(const RankFile& file, const SiteRecord& site) {
 } // namespace
 
 SiteNames::SiteNames(const fs::path& saved, const std::vector<const RankFile*>& files) {
-    for (const RankFile* file : files)
-        for (const SiteId id : file->sites())
-            if (const auto site = file->record<SiteRecord>(id, RecordType::site))
-                add(*file, *site);
+    std::shared_mutex mutex;
+    in_parallel("finding sites", files.size(), [&](std::size_t index) {
+        const RankFile& file = *files[index];
+        // Most ranks have only sites that others had.
+        if (const std::shared_lock looking(mutex);
+            std::all_of(file.sites().begin(), file.sites().end(),
+                        [&](SiteId id) { return find(file, id) != nullptr; }))
+            return;
+        const std::scoped_lock adding(mutex);
+        for (const SiteId id : file.sites())
+            if (const auto site = file.record<SiteRecord>(id, RecordType::site))
+                add(file, *site);
+    });
     load_saved(saved);
     bool learned = false;
     for (auto& [object, sites] : objects_)

@@ -46,10 +46,9 @@ std::string key_text(const Sheet& sheet, const Sheet::Row& row) {
 /// Adds up each operand's time in MPI.
 class MpiTime {
 public:
-    void see(const Sheet& sheet, const Line& line, const Figure& figure) {
-        const auto kind = sheet.find("kind");
-        if (figure.table != "timing.calls" || figure.column != "seconds" || !kind ||
-            text(line.latest()[*kind]) == "setup")
+    void see(const Figure& figure) {
+        if (figure.table != "timing.calls" || figure.column != "seconds" ||
+            text(figure.kind) == "setup")
             return;
         seconds_.resize(figure.samples.size());
         ranks_.assign(figure.ranks.begin(), figure.ranks.end());
@@ -63,6 +62,7 @@ public:
                    "",
                    "mpi_seconds",
                    std::string_view("seconds"),
+                   {},
                    {},
                    {},
                    Rule::sum,
@@ -82,6 +82,7 @@ void for_each_figure(const Alignment& alignment, Run& keeper, const Visit& visit
         const Sheet& sheet = columns.sheet();
         if (!holds_figures(sheet))
             continue;
+        const auto kind = sheet.find("kind");
         alignment.for_each_figure(name, [&](const Line& line) {
             const auto cell = [&](std::string_view field) {
                 const auto column = sheet.find(field);
@@ -99,10 +100,17 @@ void for_each_figure(const Alignment& alignment, Run& keeper, const Visit& visit
                 const Value unit = !field.unit.empty()     ? Value(std::string_view(field.unit))
                                    : field.name == "value" ? cell("unit")
                                                            : Value();
-                const Figure figure{
-                    sheet.name,   key,          field.name,      unit, cell("function"),
-                    cell("site"), line.rule(i), line.samples(i), ranks};
-                mpi_time.see(sheet, line, figure);
+                const Figure figure{sheet.name,
+                                    key,
+                                    field.name,
+                                    unit,
+                                    cell("function"),
+                                    cell("site"),
+                                    kind ? line.latest()[*kind] : Value(),
+                                    line.rule(i),
+                                    line.samples(i),
+                                    ranks};
+                mpi_time.see(figure);
                 if (std::any_of(figure.samples.begin(), figure.samples.end(), known))
                     visit(figure);
             }
@@ -117,11 +125,13 @@ std::vector<Field> figure_fields() {
             {"column", Type::text, Rule::key, "", "Its column"},
             {"unit", Type::text, Rule::max, "", "Its unit"},
             {"function", Type::text, Rule::max, "", "The row's MPI function, if it has one"},
-            {"site", Type::text, Rule::max, "", "The row's site, as the last run names it"}};
+            {"site", Type::text, Rule::max, "", "The row's site, as the last run names it"},
+            {"kind", Type::text, Rule::max, "", "The row's kind, such as setup for MPI_Init"}};
 }
 
 Sheet::Row figure_cells(const Figure& figure) {
-    return {figure.table, figure.key, figure.column, figure.unit, figure.function, figure.site};
+    return {figure.table,    figure.key,  figure.column, figure.unit,
+            figure.function, figure.site, figure.kind};
 }
 
 } // namespace mpitap::store::algebra

@@ -7,7 +7,7 @@ namespace mpitap::store::algebra {
 
 struct Figure {
     std::string_view table, key, column;
-    Value unit, function, site;
+    Value unit, function, site, kind;
     Rule rule;
     std::span<const Value> samples; ///< One for each operand.
     std::span<const Value> ranks;   ///< How many each covers.
