@@ -95,20 +95,12 @@ Sheet::Row rank_row(const Rank& rank, const Decoder& decoder) {
             header.size > 0 ? Value(std::int64_t{header.size}) : Value()};
 }
 
-void add_site_rows(const RankFile& file, const SiteNames& names,
-                   std::unordered_set<const SiteNames::Site*>& seen, Sheet& sheet) {
-    for (const SiteId id : file.sites()) {
-        const auto* site = names.find(file, id);
-        if (site == nullptr || !seen.insert(site).second)
-            continue;
-        const Location& at = site->location;
-        const auto object =
-            SiteNames::object_of(file, *file.record<SiteRecord>(id, RecordType::site));
-        sheet.rows.push_back(
-            {std::string_view(site->name), unless_empty(at.symbol), unless_empty(at.file),
-             at.line > 0 ? Value(std::int64_t{at.line}) : Value(), unless_empty(object.first),
-             unless_empty(site->source), unless_empty(object.second)});
-    }
+Sheet::Row site_row(const SiteNames::Object& object, const SiteNames::Site& site) {
+    const Location& at = site.location;
+    return {std::string_view(site.name), unless_empty(at.symbol),
+            unless_empty(at.file),       at.line > 0 ? Value(std::int64_t{at.line}) : Value(),
+            unless_empty(object.first),  unless_empty(site.source),
+            unless_empty(object.second)};
 }
 
 } // namespace
@@ -128,9 +120,9 @@ void StoredRun::add_run_tables() {
             sheet.rows.push_back(rank_row(rank, decoder(rank)));
     });
     add_table(sites_sheet(), [this](Sheet& sheet) {
-        std::unordered_set<const SiteNames::Site*> seen;
-        for (const Rank& rank : ranks_)
-            add_site_rows(rank.file(), *sites_, seen, sheet);
+        for (const auto& [object, sites] : sites_->all())
+            for (const auto& [address, site] : sites)
+                sheet.rows.push_back(site_row(object, site));
         combine(sheet);
     });
     add_table(realms_sheet(), [this](Sheet& sheet) { fill_realms(sheet); });

@@ -29,10 +29,11 @@ public:
 
     /// Path, then fingerprint.
     using Object = std::pair<std::string_view, std::string_view>;
-    static Object object_of(const RankFile& file, const SiteRecord& site);
+    using Sites = std::map<std::uint64_t, Site>;
+    const std::map<Object, Sites>& all() const { return objects_; }
 
 private:
-    using Sites = std::map<std::uint64_t, Site>;
+    static Object object_of(const RankFile& file, const SiteRecord& site);
 
     void add(const RankFile& file, const SiteRecord& site);
     void load_saved(const std::filesystem::path& saved);
