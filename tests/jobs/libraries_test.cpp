@@ -14,7 +14,8 @@ protected:
     }
 
     void expect_undisturbed(const std::string& command, const std::string& message) {
-        const Outcome outcome = ok(command);
+        // Hydra dies of SIGPIPE if it passes on the end of its input to a job that is already over.
+        const Outcome outcome = ok("rm -f input; mkfifo input; " + command + " <>input");
         EXPECT_EQ(outcome.out, "serial rank 77\nserial rank 77\nserial rank 77\n");
         EXPECT_EQ(occurrences(outcome.err, "mpitap: not recording: "), 1) << outcome.err;
         EXPECT_THAT(outcome.err, HasSubstr(message));
