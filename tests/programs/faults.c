@@ -105,7 +105,7 @@ static void persistent(void) {
         if (rank == 1)
             MPI_Send_init(numbers, count, MPI_INT, 0, 0, MPI_COMM_WORLD, &requests[i]);
         else
-            MPI_Recv_init(numbers + i % 60 * count, count, MPI_INT, 1, 0, MPI_COMM_WORLD,
+            MPI_Recv_init(numbers + i % 60 * (long)count, count, MPI_INT, 1, 0, MPI_COMM_WORLD,
                           &requests[i]);
     for (int batch = 0; batch < 1500; batch += 60) {
         for (int i = batch; i < batch + 60; i++)
