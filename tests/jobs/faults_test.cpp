@@ -177,6 +177,8 @@ TEST_P(Endurance, NoKillLosesACompletedCall) {
             EXPECT_EQ(ok("find . -name 'done-*'").out, "") << "killed before recording began";
             continue;
         }
+        // Open MPI's launcher may exit before the rank that it has killed is gone.
+        ok("while mpitap report out --table run.ranks | grep -qw running; do sleep 0.05; done");
         ok("mpitap report out");
         EXPECT_THAT(table("run.ranks").column("state"), Each("died"));
         for (const std::string rank : {"0", "1"}) {
