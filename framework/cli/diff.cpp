@@ -1,6 +1,6 @@
 // mpitap diff
 #include "framework/cli/command.hpp"
-#include "framework/cli/reader.hpp"
+#include "framework/cli/report.hpp"
 #include "framework/store/read/algebra/difference.hpp"
 #include "framework/store/read/algebra/saved.hpp"
 
@@ -123,20 +123,13 @@ int diff(const DiffOptions& options) {
         throw std::invalid_argument("-o names a run directory here; for the " + name +
                                     " report, use: > " + options.output);
     if (!options.output.empty())
-        algebra::require_vacant(directory);
+        directory.require_vacant();
 
     const auto before = read_operand(configuration, options.before);
     const auto after = read_operand(configuration, options.after);
     const auto result = std::make_shared<algebra::DifferenceRun>(before, after);
     Reader reader(configuration, options.output, result);
-    if (options.table.empty())
-        format->write_report(std::cout, *result, reader.summary());
-    else
-        reader.read_table(options.table, [&](const Sheet& sheet, Part part) {
-            format->write_table(std::cout, sheet, part);
-        });
-    for (const auto& note : options.table.empty() ? params::Words() : result->notes())
-        say(note);
+    write_unfiltered(std::cout, *format, reader, options.table);
     if (!options.output.empty())
         algebra::save({options.output, result}, directory);
     const auto failures = check ? check->failures(before, after, *result) : params::Words();

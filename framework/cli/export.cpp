@@ -54,8 +54,7 @@ int export_trace(const ExportOptions& options) {
 
     format->write_trace(output, reader.run(), selection);
     output.finish();
-    for (const auto& note : reader.run().notes())
-        say(note);
+    reader.say_notes();
     return 0;
 }
 

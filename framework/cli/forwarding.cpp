@@ -4,6 +4,7 @@
 #include "framework/mca/installation.hpp"
 #include "framework/runtime/launch/launcher.hpp"
 #include "framework/store/files.hpp"
+#include "params/parse.hpp"
 
 #include <algorithm>
 #include <unistd.h>
@@ -40,7 +41,8 @@ std::vector<fs::path> files_that_set(const AgentParameter& parameter, Words comm
         files.emplace_back(file);
     if (!files.empty())
         return files;
-    files.push_back(fs::path(variable("HOME")) / parameter.user_file);
+    if (const auto home = params::home_directory())
+        files.push_back(fs::path(*home) / parameter.user_file);
     command.emplace_back("mpiexec");
     for (const auto& word : command)
         if (const auto launcher = is_launcher(word) ? find_executable(word) : std::nullopt) {

@@ -24,7 +24,7 @@ using store::Directory;
 /// without locks still takes parts that have no rank in common.
 class Turn {
 public:
-    explicit Turn(const Directory& directory) : owner_(directory.path() / "owner", O_RDWR) {
+    explicit Turn(const Directory& directory) : owner_(directory.owner_file(), O_RDWR) {
         flock(owner_.descriptor(), LOCK_EX);
     }
 
@@ -43,15 +43,11 @@ void copy_if(const Newer& newer, const fs::path& file, const Directory& into) {
     };
     if (!wanted(file))
         return;
-    const fs::path draft = into.path() / (".draft-" + store::digest(store::unique_name()));
-    std::error_code error;
-    if (fs::copy_file(file, draft, error))
-        if (const Turn turn(into); wanted(draft))
-            fs::rename(draft, target, error);
-    std::error_code ignored;
-    fs::remove(draft, ignored);
-    if (error)
+    store::Draft draft(target);
+    if (std::error_code error; !fs::copy_file(file, draft.path(), error))
         throw std::system_error(error, "cannot copy " + file.string() + " to " + target.string());
+    if (const Turn turn(into); wanted(draft.path()))
+        draft.commit();
 }
 
 /// Logs only grow, and notes and marks never change.
@@ -68,18 +64,24 @@ std::optional<store::Header> header_of(const fs::path& file) {
     }
 }
 
-/// Of two copies of one rank's file. A copy's date says when it was made, not what it holds.
-bool later(const fs::path& file, const fs::path& other) {
-    const auto progress = [](const fs::path& path) {
-        const store::Rank rank(Directory(path.parent_path()), path);
-        const store::RankFile copy(path); // The rank may be read from its live original instead.
-        const store::Header& header = copy.header();
-        return std::tuple(copy.latest().monotonic_ns, header.local_file == Text{}, header.used,
-                          header.phase, rank.last_seen(), copy.damage().empty());
+/// How far a copy of a rank's file has come; nothing if it cannot be read. Its date says only when
+/// it was made.
+auto progress_of(const fs::path& copy) {
+    const auto measure = [](const store::RankFile& file) {
+        const store::Header& header = file.header();
+        return std::optional(std::tuple(file.latest().monotonic_ns, header.local_file == Text{},
+                                        header.used, header.phase, file.last_seen(),
+                                        file.damage().empty()));
     };
-    if (!header_of(file) || !header_of(other))
-        return header_of(file).has_value();
-    return progress(file) > progress(other);
+    try {
+        return measure(store::RankFile(copy));
+    } catch (const std::runtime_error&) {
+        return std::invoke_result_t<decltype(measure), const store::RankFile&>();
+    }
+}
+
+bool later(const fs::path& file, const fs::path& other) {
+    return progress_of(file) > progress_of(other);
 }
 
 /// Launchers' names for jobs may come round again, and processes do not.
@@ -166,22 +168,19 @@ Directory place_for(const Directory& job, const Directory& output) {
 }
 
 void describe(const Directory& job) {
-    std::set<std::int64_t> missing;
+    std::set<std::int64_t> present;
     std::int64_t size = 0;
-    auto files = job.rank_files();
-    // Every host may ask, so only the sizes of most files are looked at.
-    std::erase_if(files, [](const fs::path& file) {
-        std::error_code ignored;
-        return fs::file_size(file, ignored) < sizeof(store::Header);
-    });
-    for (auto file = files.begin(); file != files.end() && size == 0; ++file)
-        if (const auto header = header_of(*file))
+    for (const fs::path& file : job.rank_files()) {
+        // Every host may ask, so only the sizes of most files are looked at.
+        if (std::error_code ignored; fs::file_size(file, ignored) < sizeof(store::Header))
+            continue;
+        present.insert(Directory::rank_of(file));
+        if (const auto header = size == 0 ? header_of(file) : std::nullopt)
             size = std::min(header->size, store::most_ranks);
-    for (int rank = 0; rank < size; ++rank)
-        if (!std::binary_search(files.begin(), files.end(), job.rank_file(rank)))
-            missing.insert(missing.end(), rank);
+    }
+    const auto missing = coverage::missing_ranks(present, size);
     say(fmt::format(
-        "{} has {}{}", job.path().string(), wording::count(files.size(), "rank"),
+        "{} has {}{}", job.path().string(), wording::count(present.size(), "rank"),
         missing.empty() ? "" : fmt::format(" of {}, and lacks {}", size, wording::ranks(missing))));
 }
 
@@ -195,11 +194,11 @@ void check(const std::vector<Directory>& parts, const Directory& output) {
     };
     for (const Directory& part : parts) {
         must_match(part);
-        if (fs::exists(part.path() / "tables.cbor"))
+        if (part.result())
             throw std::runtime_error(part.path().string() +
                                      " is a mean or a difference, not a job");
     }
-    if (fs::exists(output.path() / "owner"))
+    if (fs::exists(output.owner_file()))
         must_match(output);
 }
 

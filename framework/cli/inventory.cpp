@@ -1,8 +1,11 @@
 #include "framework/cli/inventory.hpp"
 
 #include "framework/cli/reader.hpp"
+#include "framework/mpi/adapter/communicator_row.hpp"
+#include "framework/mpi/adapter/request_row.hpp"
 #include "framework/runtime/current_call.hpp"
 #include "framework/runtime/parameter_row.hpp"
+#include "framework/store/read/columns.hpp"
 #include "params/parse.hpp"
 
 #include <mpitap/wording.hpp>
@@ -11,19 +14,18 @@
 #include <nlohmann/json.hpp>
 #include <yaml-cpp/yaml.h>
 
-#include <utility>
-
 namespace mpitap::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 using Facts = std::vector<std::pair<std::string, std::string>>;
 
+const char* form_of(const mca::Entry& entry) {
+    return entry.direct ? "direct" : entry.plugin.empty() ? "compiled in" : "plugin";
+}
+
 Facts facts_of(const mca::Entry& entry) {
-    Facts facts{{"form", entry.direct           ? "direct"
-                         : entry.plugin.empty() ? "compiled in"
-                                                : "plugin"},
-                {"selected", entry.selected ? "yes" : "no"}};
+    Facts facts{{"form", form_of(entry)}, {"selected", entry.selected ? "yes" : "no"}};
     if (!entry.selected)
         facts.emplace_back("reason", entry.verdict);
     if (!entry.plugin.empty())
@@ -37,32 +39,17 @@ std::string version_of(const mca::Entry& entry) {
     return std::string(entry.descriptor != nullptr ? entry.descriptor->version : "unknown");
 }
 
-/// Lines of at most 100 columns, each after `lead`.
-std::string paragraph(std::string_view lead, std::string_view text) {
-    constexpr std::size_t width = 100;
-    std::string result, line;
-    for (const auto& word : params::split(wording::printable(text), " ")) {
-        if (!line.empty() && lead.size() + line.size() + 1 + word.size() > width)
-            result += fmt::format("{}{}\n", lead, std::exchange(line, ""));
-        line += (line.empty() ? "" : " ") + word;
-    }
-    return result + fmt::format("{}{}\n", lead, line);
-}
-
 void print_heading(const Inventory::Group& group) {
     const mca::Entry* entry = group.entry;
     if (entry == nullptr)
         return fmt::print("\n{}\n",
                           group.framework == "mca" ? "General" : "Framework " + group.framework);
     fmt::print("  {} {}: version {}, {}, {}\n", group.framework, wording::printable(group.name),
-               version_of(*entry),
-               entry->direct           ? "direct"
-               : entry->plugin.empty() ? "compiled in"
-                                       : "plugin",
+               version_of(*entry), form_of(*entry),
                entry->selected ? "selected"
                                : "not selected: " + wording::printable(entry->verdict));
     if (entry->descriptor != nullptr)
-        fmt::print("{}", paragraph("    ", entry->descriptor->description));
+        fmt::print("{}", wording::paragraph(entry->descriptor->description, "    "));
 }
 
 void print_line(const std::string& path, std::string_view value) {
@@ -96,9 +83,9 @@ Json to_json(const Sheet& table) {
     Json columns = Json::array();
     for (const Field& field : table.fields)
         columns.push_back({{"name", field.name},
-                           {"type", name_of(field.type)},
+                           {"type", store::name_of(field.type)},
                            {"unit", field.unit},
-                           {"rule", name_of(field.rule)},
+                           {"rule", store::name_of(field.rule)},
                            {"help", field.help}});
     return {{"name", table.name}, {"help", table.help}, {"columns", columns}};
 }
@@ -110,7 +97,8 @@ std::vector<Inventory::Group> groups_of(const mca::Configuration& configuration)
     std::vector<Group> groups{{"mca", "base"}};
     groups.front().tables = store::run_sheets();
     for (const Table* table :
-         {&runtime::parameters_table, &runtime::threads_table, &runtime::outer_calls_table})
+         {&runtime::parameters_table, &runtime::threads_table, &runtime::outer_calls_table,
+          &mpi::requests_table, &mpi::communicators_table})
         groups.front().tables.push_back(
             store::sheets_of(table->name, table->help, table->columns).front());
     for (const auto& framework : mca::frameworks()) {
@@ -137,18 +125,6 @@ std::vector<Inventory::Group> groups_of(const mca::Configuration& configuration)
     return groups;
 }
 
-std::string_view name_of(Rule rule) {
-    return is_key(rule)        ? "key"
-           : rule == Rule::sum ? "sum"
-           : rule == Rule::min ? "min"
-           : rule == Rule::max ? "max"
-                               : "rule";
-}
-
-std::string_view name_of(Field::Type type) {
-    return nth_word("bool,integer,real,text", static_cast<std::size_t>(type));
-}
-
 std::string explanation(const Parameter& parameter) {
     return fmt::format("{} Takes {}.", parameter.help, params::valid_values(parameter));
 }
@@ -163,15 +139,16 @@ void print_text(const Inventory& inventory) {
             fmt::print("{}{} = {} ({}; level {})\n", indent, setting->name,
                        params::quote(setting->text), wording::printable(setting->source),
                        setting->declaration.level);
-            fmt::print("{}", paragraph(indent + "    ", explanation(setting->declaration)));
+            fmt::print("{}",
+                       wording::paragraph(explanation(setting->declaration), indent + "    "));
         }
         for (const Sheet& table : group.tables) {
             fmt::print("{}table {}: {}\n", indent, table.name, table.help);
             if (inventory.with_columns)
                 for (const Field& field : table.fields)
                     fmt::print("{}    {:<16} {:<8} {:<4} {}\n", indent, field.name,
-                               field.unit.empty() ? name_of(field.type) : field.unit,
-                               name_of(field.rule), field.help);
+                               field.unit.empty() ? store::name_of(field.type) : field.unit,
+                               store::name_of(field.rule), field.help);
         }
     }
     if (inventory.hidden_settings != 0)
@@ -236,7 +213,7 @@ void print_yaml(const Inventory& inventory) {
             YAML::Emitter value;
             value << setting->text;
             fmt::print("{}# Source: {}\n{}: {}\n\n",
-                       paragraph("# ", explanation(setting->declaration)),
+                       wording::paragraph(explanation(setting->declaration), "# "),
                        wording::printable(setting->source), setting->name, value.c_str());
         }
 }

@@ -26,8 +26,6 @@ struct Inventory {
 /// Every component, parameter and table. They point into `configuration`.
 std::vector<Inventory::Group> groups_of(const mca::Configuration& configuration);
 
-std::string_view name_of(Rule rule);
-std::string_view name_of(Field::Type type);
 /// Its help, and what it accepts.
 std::string explanation(const Parameter& parameter);
 

@@ -15,7 +15,7 @@ int mean(const MeanOptions& options) {
     auto configuration = options.settings.configure_reading();
     const auto format = selected_format(configuration);
     const store::Directory directory(options.output);
-    algebra::require_vacant(directory);
+    directory.require_vacant();
     std::vector<algebra::Operand> operands;
     for (const std::string& run : options.runs)
         for (auto& operand : algebra::operands_of(read_operand(configuration, run)))

@@ -1,8 +1,5 @@
 #include "framework/cli/output.hpp"
 
-#include "framework/store/files.hpp"
-#include "framework/store/process.hpp"
-
 #include <cstring>
 #include <iostream>
 #include <unistd.h>
@@ -16,11 +13,6 @@ Output::Output(fs::path path, const store::Directory& run) : path_(std::move(pat
         throw std::invalid_argument(path_.string() + " is part of the run; write somewhere else");
 }
 
-Output::~Output() {
-    if (std::error_code ignored; !draft_.empty())
-        fs::remove(draft_, ignored);
-}
-
 void Output::fail() const {
     throw std::runtime_error("cannot write " + path_.string() + ": " + std::strerror(errno));
 }
@@ -32,16 +24,16 @@ std::ostream& Output::stream() {
     const bool exists = fs::exists(path_, ignored);
     if (exists && access(path_.c_str(), W_OK) != 0)
         fail();
-    target_ = fs::weakly_canonical(fs::absolute(path_), ignored);
+    const fs::path target = fs::weakly_canonical(fs::absolute(path_), ignored);
     // A device or a pipe is written as it is.
     if (!exists || (fs::is_regular_file(path_) && !path_.native().starts_with("/dev/std") &&
-                    access(target_.parent_path().c_str(), W_OK) == 0))
-        draft_ = target_.parent_path() / (".draft-" + store::digest(store::unique_name()));
-    file_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
+                    access(target.parent_path().c_str(), W_OK) == 0))
+        draft_.emplace(target);
+    file_.open(draft_ ? draft_->path() : path_, std::ios::binary);
     if (!file_)
         fail();
-    if (exists && !draft_.empty())
-        fs::permissions(draft_, fs::status(path_).permissions(), ignored);
+    if (exists && draft_)
+        fs::permissions(draft_->path(), fs::status(path_).permissions(), ignored);
     return file_;
 }
 
@@ -66,9 +58,10 @@ void Output::finish() {
     if (!file_.is_open())
         return;
     file_.close();
-    if (!file_ || (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0))
+    if (!file_)
         fail();
-    draft_.clear();
+    if (draft_)
+        draft_->commit();
 }
 
 } // namespace mpitap::cli

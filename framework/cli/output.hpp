@@ -2,6 +2,7 @@
 #pragma once
 
 #include "framework/store/directory.hpp"
+#include "framework/store/files.hpp"
 
 #include <mpitap/report.hpp>
 
@@ -14,9 +15,6 @@ class Output final : public Destination {
 public:
     /// An empty `path` is standard output. `run` is the directory that must not be harmed.
     Output(std::filesystem::path path, const store::Directory& run);
-    Output(const Output&) = delete;
-    Output& operator=(const Output&) = delete;
-    ~Output() override;
 
     std::ostream& stream() override;
     std::ostream& binary_stream() override;
@@ -28,8 +26,7 @@ private:
     [[noreturn]] void fail() const;
 
     std::filesystem::path path_;
-    std::filesystem::path target_; ///< Beyond any links.
-    std::filesystem::path draft_;
+    std::optional<store::Draft> draft_;
     std::ofstream file_;
 };
 

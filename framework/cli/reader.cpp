@@ -1,5 +1,6 @@
 #include "framework/cli/reader.hpp"
 
+#include "framework/cli/command.hpp"
 #include "framework/store/read/algebra/saved.hpp"
 
 namespace mpitap::cli {
@@ -80,6 +81,11 @@ void Reader::read_table(const std::string& name,
     const auto names = run_->table_names();
     throw std::runtime_error("the run has no table " + params::quote(name) + " (it has: " +
                              params::join(names) + ")" + params::suggestion(name, names));
+}
+
+void Reader::say_notes() const {
+    for (const auto& note : run_->notes())
+        say(note);
 }
 
 /// A damaged or unusual table must not cost the rest of the report.

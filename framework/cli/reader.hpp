@@ -25,6 +25,9 @@ public:
     /// Throws std::runtime_error, naming the tables that there are.
     void read_table(const std::string& name, const std::function<void(const Sheet&, Part)>& visit);
 
+    /// On stderr, where a table or a trace has no place for them.
+    void say_notes() const;
+
     /// Every analysis's sections, then the run's notes.
     std::vector<Section> summary() { return summary(run()); }
     /// The same of `view`, which is this run or a part of it.

@@ -1,9 +1,10 @@
 // mpitap report
+#include "framework/cli/report.hpp"
+
 #include "framework/cli/arrangement.hpp"
 #include "framework/cli/command.hpp"
 #include "framework/cli/narrowed_run.hpp"
 #include "framework/cli/output.hpp"
-#include "framework/cli/reader.hpp"
 
 #include <set>
 
@@ -63,8 +64,7 @@ void write_table(std::ostream& out, Format& format, Reader& reader, RowFilter& f
     });
     if (arranges(options))
         format.write_table(out, arrangement.finish(), {});
-    for (const auto& note : reader.run().notes())
-        say(note);
+    reader.say_notes();
 }
 
 void write_summary(std::ostream& out, Format& format, Reader& reader, RowFilter& filter,
@@ -82,6 +82,16 @@ void write_summary(std::ostream& out, Format& format, Reader& reader, RowFilter&
     if (!sections.empty())
         sections.front().sentences.push_back("Narrowed by " + filter.description() + ".");
     format.write_report(out, narrowed, sections);
+}
+
+void write(std::ostream& out, Format& format, Reader& reader, RowFilter& filter,
+           const ReportOptions& options) {
+    if (options.list)
+        format.write_table(out, list_tables(reader.run()), {});
+    else if (options.table.empty())
+        write_summary(out, format, reader, filter, options);
+    else
+        write_table(out, format, reader, filter, options);
 }
 
 /// The summary has its own groups, and takes its order and its length as parameters.
@@ -102,6 +112,13 @@ ReportOptions completed(ReportOptions options) {
 
 } // namespace
 
+void write_unfiltered(std::ostream& out, Format& format, Reader& reader, const std::string& table) {
+    ReportOptions options;
+    options.table = table;
+    RowFilter all(options);
+    write(out, format, reader, all, options);
+}
+
 int report(const ReportOptions& given) {
     RowFilter filter(given);
     if (given.list && (arranges(given) || !filter.chooses_all()))
@@ -114,12 +131,7 @@ int report(const ReportOptions& given) {
     static Reader& reader = *new Reader(configuration, directory, options.clocks);
     reader.require_records();
     Output output(options.output, directory);
-    if (options.list)
-        format->write_table(output.stream(), list_tables(reader.run()), {});
-    else if (options.table.empty())
-        write_summary(output.stream(), *format, reader, filter, options);
-    else
-        write_table(output.stream(), *format, reader, filter, options);
+    write(output.stream(), *format, reader, filter, options);
     output.finish();
     return 0;
 }

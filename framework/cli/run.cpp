@@ -25,13 +25,28 @@ bool only_queues_a_job(const Words& command) {
            !params::contains(command, "--wait") && !params::contains(command, "-W");
 }
 
-/// A program's own argument may well be called `flux` or `mpirun.log`.
+bool calls_mpi(const std::string& word) {
+    try {
+        const store::DebugInfo binary(find_executable(word).value_or(""));
+        return binary.mentions("MPI_") || binary.mentions("mpi_");
+    } catch (const std::runtime_error&) {
+        return false;
+    }
+}
+
+/// Any wrapper may come first, and a shell's command is one word. But a program's own argument may
+/// well be called `flux` or `srun`, so a launcher must have a program after it, and none of MPI's
+/// before it.
 bool starts_launcher(const Words& command) {
-    const bool wrapped = params::contains({"env", "nice", "nohup", "stdbuf", "time", "timeout"},
-                                          fs::path(command.front()).filename().native());
-    const auto first =
-        std::find_if(command.begin() + (wrapped ? 1 : 0), command.end(), find_executable);
-    return first != command.end() && is_launcher(*first);
+    if (is_launcher(command.front()))
+        return true;
+    Words programs;
+    for (const std::string& word : command)
+        for (const auto& part : find_executable(word) ? Words{word} : params::split(word, " \t\n;"))
+            if (find_executable(part))
+                programs.push_back(part);
+    const auto launcher = std::find_if(programs.begin(), programs.end(), is_launcher);
+    return programs.end() - launcher > 1 && std::none_of(programs.begin(), launcher, calls_mpi);
 }
 
 /// A guess, for the directory's name and for hints: the first executable after the launcher.
@@ -99,11 +114,6 @@ mca::Configuration check(const Settings& settings, const std::function<void(std:
     return configuration;
 }
 
-std::runtime_error occupied(const store::Directory& directory) {
-    return std::runtime_error(directory.path().string() +
-                              " already holds a run; remove it or choose another with -o");
-}
-
 store::Directory claim_directory(const std::string& output, const std::string& program,
                                  const std::string& launch) {
     const std::string name = runtime::default_directory_name(
@@ -113,7 +123,7 @@ store::Directory claim_directory(const std::string& output, const std::string& p
         if (auto choice = wanted.choice(attempt, {}); choice.claim_for_launch(launch))
             return choice;
         if (!output.empty())
-            throw occupied(wanted);
+            throw wanted.occupied();
     }
 }
 
@@ -178,7 +188,7 @@ void conclude(mca::Configuration& configuration, const RunOptions& options,
                    ". For a summary in the job's output, put 'mpitap run --' before the launcher "
                    "in its script instead");
     if (!directory.holds_job()) {
-        directory.abandon_launch();
+        directory.abandon();
         if (std::error_code ignored; configuration.parameters().string("output").empty())
             fs::remove(directory.path(), ignored);
         if (wait_status == 0 && fs::exists(directory.path()))
@@ -243,7 +253,7 @@ int run_as_rank(const RunOptions& options, const runtime::Launched& launched) {
         if (const store::Directory wanted(output);
             !output.empty() && launched.job.launch.empty() && !launched.job.spawned &&
             !configuration.selected("module").empty() && !wanted.claim_for_job(launched.job))
-            throw occupied(wanted);
+            throw wanted.occupied();
     } catch (const std::runtime_error& error) {
         say_once(error.what());
         // A launcher kills all ranks when one fails, so the one that speaks needs a moment.

@@ -52,7 +52,7 @@ std::map<std::int64_t, Value> current_calls(Run& run) {
 
 Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows) {
     const Sheet& ranks = *run.table("run.ranks");
-    const bool timed = run.table("timing.calls") != nullptr;
+    const auto timed = coverage::ranks_with(run, "timing.calls");
     auto calls = current_calls(run);
     const auto callers = coverage::callers(run);
     Section section{wording::count(ranks.rows.size(), "rank") +
@@ -71,7 +71,7 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
         };
         const double threads = callers.at(integer(row[0]));
         auto& cells = section.sheet.rows.emplace_back(Sheet::Row{row[0], row[ranks.at("state")]});
-        if (timed && to.at > from.at)
+        if (timed.contains(integer(row[0])) && to.at > from.at)
             cells.insert(cells.end(), {std::min(100.0, 100 * rate(&Progress::seconds) / threads),
                                        std::int64_t{std::llround(rate(&Progress::calls))},
                                        rate(&Progress::sent), rate(&Progress::received)});
@@ -117,7 +117,8 @@ int top(const TopOptions& options) {
     for (int views = 0;; std::this_thread::sleep_for(interval)) {
         Reader reader(configuration, directory);
         if (reader.run().empty()) {
-            if (directory.ended() || !directory.notes().empty() || ++views == options.count)
+            if (directory.ended() || !directory.notes().empty() ||
+                !directory.further_jobs().empty() || ++views == options.count)
                 throw std::runtime_error(options.directory + " holds no records");
             say("waiting for the job to start MPI");
             continue;

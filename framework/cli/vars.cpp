@@ -126,15 +126,10 @@ Sheet sheet_of(const Listing& listing) {
     return sheet;
 }
 
-void print_paragraph(std::string_view text, std::string_view indent) {
-    constexpr std::size_t width = 100;
-    std::string line;
-    for (const std::string& word : params::split(text, " \t\n")) {
-        if (!line.empty() && line.size() + 1 + word.size() > width)
-            std::cout << std::exchange(line, {}) << '\n';
-        line.append(line.empty() ? indent : " ") += wording::printable(word);
-    }
-    std::cout << line << (line.empty() ? "" : "\n");
+/// The library's own line breaks are not kept.
+void print_paragraph(std::string_view text, const std::string& indent) {
+    if (const auto words = params::split(text, " \t\n"); !words.empty())
+        std::cout << wording::paragraph(params::join(words, " "), indent);
 }
 
 /// Not a table, as values and descriptions may be hundreds of characters long.

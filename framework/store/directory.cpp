@@ -59,6 +59,13 @@ std::vector<fs::path> Directory::rank_files() const {
     return files("rank-", ".tap");
 }
 
+int Directory::rank_of(const fs::path& rank_file) {
+    const std::string name = rank_file.filename();
+    int rank = -1;
+    std::from_chars(name.data() + name.find('-') + 1, name.data() + name.size(), rank);
+    return rank;
+}
+
 std::vector<fs::path> Directory::files(std::string_view prefix, std::string_view suffix) const {
     std::vector<fs::path> found;
     for (const auto& entry : fs::directory_iterator(path_))
@@ -70,7 +77,7 @@ std::vector<fs::path> Directory::files(std::string_view prefix, std::string_view
 }
 
 bool Directory::launched_by(const std::string& launch) const {
-    return read_if_present(path_ / "owner") == claim_text("launch", launch);
+    return read_if_present(owner_file()) == claim_text("launch", launch);
 }
 
 bool Directory::houses(const Claimant& job) const {
@@ -103,7 +110,7 @@ std::vector<Directory> Directory::jobs() const {
 
 bool Directory::claim_for_launch(const std::string& launch) const {
     make(path_);
-    return claim(path_ / "owner", claim_text("launch", launch));
+    return claim(owner_file(), claim_text("launch", launch));
 }
 
 bool Directory::claim_for_job(const Claimant& job) const {
@@ -113,20 +120,25 @@ bool Directory::claim_for_job(const Claimant& job) const {
     if (read_if_present(path_ / "job") == text)
         return true;
     make(path_);
-    return claim(path_ / "owner", owner_text(job)) && claim(path_ / "job", text);
+    return claim(owner_file(), owner_text(job)) && claim(path_ / "job", text);
 }
 
 bool Directory::claim_for_owner_of(const Directory& part) const {
     make(path_);
-    return claim(path_ / "owner", part.owner());
+    return claim(owner_file(), part.owner());
 }
 
 bool Directory::claim_for_job_of(const Directory& part) const {
     return claim_for_owner_of(part) && claim(path_ / "job", read_claim(part.path_ / "job"));
 }
 
+bool Directory::claim_for_result(const Result& result) const {
+    return create_new(owner_file(),
+                      claim_text(result.is_mean ? "mean" : "difference", result.digest));
+}
+
 std::string Directory::owner() const {
-    return read_claim(path_ / "owner");
+    return read_claim(owner_file());
 }
 
 bool Directory::claim_task(const std::string& task) const {
@@ -142,9 +154,26 @@ bool Directory::settle(const std::string& question, const std::string& answer) c
     return claim(task_file(path_, question), answer);
 }
 
-void Directory::abandon_launch() const {
+void Directory::abandon() const {
     std::error_code ignored;
-    fs::remove(path_ / "owner", ignored);
+    fs::remove(owner_file(), ignored);
+}
+
+std::runtime_error Directory::occupied() const {
+    return std::runtime_error(path_.string() +
+                              " already holds a run; remove it or choose another with -o");
+}
+
+void Directory::require_vacant() const {
+    if (fs::exists(owner_file()))
+        throw occupied();
+}
+
+std::optional<Result> Directory::result() const {
+    const auto words = params::split(params::split(owner(), "\r\n").back(), " ");
+    if (words.front() != "mean" && words.front() != "difference")
+        return std::nullopt;
+    return Result{words.front() == "mean", words.back()};
 }
 
 bool Directory::holds_job() const {
@@ -157,16 +186,16 @@ bool Directory::owns(const fs::path& file) const {
     const fs::path real = fs::weakly_canonical(fs::absolute(file), ignored);
     const std::string name = real.filename();
     return fs::equivalent(real.parent_path(), path_, ignored) &&
-           (name == "owner" || name == "job" || name == "ended" || name == "tables.cbor" ||
-            real.filename() == sites_file().filename() || name.starts_with("rank-") ||
-            name.starts_with("note-") || name.starts_with("task-"));
+           (name == "job" || name == "ended" || name == owner_file().filename() ||
+            name == tables_file().filename() || name == sites_file().filename() ||
+            name.starts_with("rank-") || name.starts_with("note-") || name.starts_with("task-"));
 }
 
 void Directory::check_format() const {
     if (!fs::is_directory(path_))
         throw std::runtime_error(path_.string() +
                                  (fs::exists(path_) ? " is not a directory" : " does not exist"));
-    const fs::path file = path_ / "owner";
+    const fs::path file = owner_file();
     if (!fs::exists(file))
         throw std::runtime_error(path_.string() +
                                  " is not a run directory: it has no 'owner' file");
@@ -198,7 +227,7 @@ bool Directory::ended(const fs::path& rank_file) const {
     return ended() || fs::exists(side_file_of(rank_file, "ended"));
 }
 
-std::string Directory::note_on_further_jobs() const {
+std::string Directory::further_jobs() const {
     constexpr std::size_t most_named = 4;
     params::Words names;
     for (const Directory& job : jobs())
@@ -224,8 +253,6 @@ bool Directory::add_note(const std::string& sentence) const {
 
 std::vector<std::string> Directory::notes() const {
     std::vector<std::string> sentences;
-    if (auto further = note_on_further_jobs(); !further.empty())
-        sentences.push_back(std::move(further));
     for (const auto& file : files("note-", ".txt"))
         if (auto sentence = read_if_present(file); sentence && !sentence->empty())
             sentences.push_back(std::move(*sentence));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,12 @@ struct Claimant {
     bool spawned = false;
 };
 
+/// What a directory holds in place of a job.
+struct Result {
+    bool is_mean;       ///< Or else a difference.
+    std::string digest; ///< Of its tables_file().
+};
+
 /// Failures throw std::system_error.
 class Directory {
 public:
@@ -23,6 +30,10 @@ public:
     const std::filesystem::path& path() const { return path_; }
     std::filesystem::path rank_file(int rank) const;
     std::vector<std::filesystem::path> rank_files() const;
+    /// By the name of one of those; negative if that has no number.
+    static int rank_of(const std::filesystem::path& rank_file);
+    std::filesystem::path owner_file() const { return path_ / "owner"; }
+    std::filesystem::path tables_file() const { return path_ / "tables.cbor"; }
     std::filesystem::path sites_file() const { return path_ / "sites.json"; }
 
     /// The `attempt`th choice, from 1, for a job that wants this directory: further jobs of its
@@ -40,6 +51,8 @@ public:
     /// Likewise, for the launch or family whose run `part` is, and then for its job.
     bool claim_for_owner_of(const Directory& part) const;
     bool claim_for_job_of(const Directory& part) const;
+    /// False if it holds any run.
+    bool claim_for_result(const Result& result) const;
     /// The same for all parts of one run, and for no others.
     std::string owner() const;
     /// True for the first rank to ask.
@@ -47,11 +60,17 @@ public:
     bool has_task(const std::string& task) const;
     /// Whether `answer` is the first that any rank gave to `question`, which then counts as a task.
     bool settle(const std::string& question, const std::string& answer) const;
-    /// Gives up a claim that no job used.
-    void abandon_launch() const;
+    /// Gives up a claim that was not used.
+    void abandon() const;
+    /// What to throw when a claim fails.
+    std::runtime_error occupied() const;
+    /// Throws that if a claim would.
+    void require_vacant() const;
 
     bool launched_by(const std::string& launch) const;
     bool holds_job() const;
+    /// Nothing for a job's directory. Only after check_format().
+    std::optional<Result> result() const;
     /// Whether `file` is named as those that make up the run are.
     bool owns(const std::filesystem::path& file) const;
     /// Throws std::runtime_error unless this is a run that this version reads.
@@ -66,8 +85,9 @@ public:
 
     /// True for the one caller, among all ranks, that added this sentence.
     bool add_note(const std::string& sentence) const;
-    /// Those, after one that names the further jobs inside.
     std::vector<std::string> notes() const;
+    /// A sentence that names the jobs inside; empty if there are none.
+    std::string further_jobs() const;
 
     std::vector<std::filesystem::path> files(std::string_view prefix,
                                              std::string_view suffix) const;
@@ -75,7 +95,6 @@ public:
 private:
     /// Whether `job` belongs here or inside, and is no stranger.
     bool houses(const Claimant& job) const;
-    std::string note_on_further_jobs() const;
 
     std::filesystem::path path_;
 };

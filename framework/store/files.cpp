@@ -90,15 +90,33 @@ bool create_new(const fs::path& path, std::string_view content, mode_t mode) {
     }
 }
 
-void replace(const fs::path& path, std::string_view content) {
-    const fs::path draft = path.parent_path() / (".draft-" + digest(unique_name()));
+Draft::Draft(fs::path target)
+    : target_(std::move(target)),
+      path_(target_.parent_path() / (".draft-" + digest(unique_name()))) {}
+
+Draft::~Draft() {
+    if (!path_.empty())
+        ::unlink(path_.c_str());
+}
+
+void Draft::write(std::string_view content) {
     try {
-        File(draft, O_WRONLY | O_CREAT | O_EXCL).write_at(0, content);
-        fs::rename(draft, path);
+        File(path_, O_WRONLY | O_CREAT | O_EXCL).write_at(0, content);
     } catch (const std::system_error& error) {
-        ::unlink(draft.c_str());
-        throw std::system_error(error.code(), path.string());
+        throw std::system_error(error.code(), target_.string());
     }
+}
+
+void Draft::commit() {
+    if (std::rename(path_.c_str(), target_.c_str()) != 0)
+        throw std::system_error(errno, std::generic_category(), target_.string());
+    path_.clear();
+}
+
+void replace(const fs::path& path, std::string_view content) {
+    Draft draft(path);
+    draft.write(content);
+    draft.commit();
 }
 
 std::string read_all(const fs::path& path) {

@@ -34,10 +34,27 @@ private:
     int descriptor_;
 };
 
+/// A name beside `target` to write under, so that its readers see the old content or the new,
+/// never a mixture. What is not committed is removed.
+class Draft {
+public:
+    explicit Draft(std::filesystem::path target);
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft();
+
+    const std::filesystem::path& path() const { return path_; }
+    void write(std::string_view content);
+    void commit();
+
+private:
+    std::filesystem::path target_, path_;
+};
+
 /// False if the file exists. Of several processes that try at once, one succeeds.
 bool create_new(const std::filesystem::path& path, std::string_view content, mode_t mode = 0666);
 
-/// Readers see the old content or the new, never a mixture.
+/// By way of a Draft.
 void replace(const std::filesystem::path& path, std::string_view content);
 
 std::string read_all(const std::filesystem::path& path);

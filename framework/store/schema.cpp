@@ -72,7 +72,7 @@ std::string encode(const Table& table) {
 }
 
 Schema::Schema(std::string_view bytes)
-    : encoded(bytes), name(take(bytes)), help(take(bytes)), vacant_if_zero(take(bytes)) {
+    : name(take(bytes)), help(take(bytes)), vacant_if_zero(take(bytes)) {
     while (!bytes.empty()) {
         Column column{.name = take(bytes)};
         const std::string_view shape = take(bytes);

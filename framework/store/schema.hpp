@@ -15,7 +15,6 @@ struct Schema {
     /// Throws std::runtime_error if it is damaged.
     explicit Schema(std::string_view bytes);
 
-    std::string_view encoded;
     std::string_view name;
     std::string_view help;
     std::string_view vacant_if_zero;

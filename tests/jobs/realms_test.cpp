@@ -47,6 +47,8 @@ TEST_P(Realms, CombineByNameAndKeepClashesApart) {
     EXPECT_THAT(table("mpit.variables").column("realm"),
                 testing::AllOf(Not(IsEmpty()), testing::Each(realms.at(0))));
 
+    EXPECT_THAT(ok("mpitap top out").out, testing::ContainsRegex("\n +4 +finished +- +- +- +- "));
+
     const Rows counts = table("versions.counts");
     EXPECT_THAT(counts.column("calls"), ElementsAre("4", "4", "4", "4", "4"));
     EXPECT_THAT(counts.column("extra"), ElementsAre("", "", "5", "5", ""));

@@ -102,6 +102,21 @@ TEST_P(Launch, ArgumentNamedLikeALauncherIsNotOne) {
     ok(mpiexec() + "mpitap run -o out -- ./phases flux mpirun.log mpiexec.mpich");
     EXPECT_THAT(table("run.ranks").column("state"), ElementsAre("finished", "finished"));
     ok(mpiexec() + "mpitap gather -o whole absent");
+    ok(mpiexec() + "mpitap run -o named -- env ./phases mpiexec.mpich true 0");
+    EXPECT_THAT(ok("mpitap report named").out, HasSubstr("2 ranks"));
+}
+
+TEST_P(Launch, LauncherBehindAnyWrapperIsOneInAShellOfSeveralTasks) {
+    build("phases.c");
+    const std::string job = mpiexec() + "./phases 0 0 0";
+    write("alone", "unset ${!SLURM@}; exec \"$@\"");
+    for (const std::string& command :
+         {"taskset ffffffff bash alone " + job, "bash alone sh -c '" + job + "'"})
+        EXPECT_THAT(ok("rm -rf out; SLURM_PROCID=0 SLURM_STEP_ID=0 SLURM_STEP_NUM_TASKS=4 "
+                       "mpitap run -o out -- " +
+                       command)
+                        .err,
+                    HasSubstr("phases: 2 ranks"));
 }
 
 TEST_P(Launch, RankWithoutMpitapIsNamed) {

@@ -24,7 +24,7 @@ TEST_F(Terminal, LongWorkShowsItsProgressAndClearsIt) {
     ok("python3 '" + source("contrib/overhead/many_ranks.py").string() + "' out many 2000");
     // Being stopped again and again makes the work long on any machine.
     write("slowly", R"(mpitap report many --table run.ranks >table &
-while kill -STOP $! 2>/dev/null; do sleep 0.32; kill -CONT $!; sleep 0.01; [ $((++stops)) -lt 8 ] || break; done
+while kill -STOP $!; do sleep 0.32; kill -CONT $!; sleep 0.01; [ $((++stops)) -lt 8 ] || break; done 2>/dev/null
 wait)");
     const std::string shown = on_terminal("bash slowly");
     EXPECT_THAT(shown, testing::ContainsRegex("mpitap: [a-z ]+: [0-9]+%\r"));

@@ -102,6 +102,37 @@ TEST_F(Store, FileSizeLimitRaisesNoSignalAndEarlierRowsGoOnCounting) {
     EXPECT_EQ(integer(stored.table("test.samples")->rows.at(0)[2]), 9);
 }
 
+TEST_F(Store, ManyRanksReadAlikeWholeOrInPartsAndACutOneIsNoted) {
+    constexpr std::int32_t ranks = 1100, idle_from = 1024;
+    const auto save = [&](std::int32_t rank) {
+        writer.header().rank = rank;
+        writer.header().phase = rank % 2 == 0 ? store::Phase::finished : store::Phase::running;
+        write("run/rank-" + std::to_string(rank) + ".tap", writer.snapshot());
+    };
+    for (std::int32_t rank = idle_from; rank < ranks; ++rank)
+        save(rank);
+    Sample& sample = add("a", 3);
+    for (std::int32_t rank = 0; rank < idle_from; ++rank) {
+        sample.total = rank;
+        save(rank);
+    }
+    std::filesystem::resize_file(run_directory.rank_file(0), writer.snapshot().size() - 1);
+
+    store::StoredRun stored(run_directory);
+    EXPECT_THAT(stored.notes(), ElementsAre(HasSubstr("rank-0.tap was read only in part")));
+    for (const Record& row : stored.records("test.samples"))
+        EXPECT_EQ(integer(row["total"]), row.rank());
+    std::vector<Sheet::Row> rows;
+    std::vector<std::pair<bool, bool>> parts;
+    stored.read_in_parts("test.sizes", [&](const Sheet& sheet, Part part) {
+        rows.insert(rows.end(), sheet.rows.begin(), sheet.rows.end());
+        parts.emplace_back(part.first, part.last);
+    });
+    EXPECT_THAT(parts, ElementsAre(std::pair(true, false), std::pair(false, true)));
+    EXPECT_EQ(rows.size(), idle_from - 1);
+    EXPECT_TRUE(rows == stored.table("test.sizes")->rows);
+}
+
 TEST_F(Store, AnyDamageLeavesRowsWellFormedAndACutIsNoted) {
     for (int i = 0; i < 8; ++i)
         add(std::to_string(i), i);

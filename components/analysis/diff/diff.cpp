@@ -12,15 +12,8 @@ using namespace mpitap;
 using Type = Field::Type;
 using Figures = std::vector<Record>;
 
-std::string amount(const Value& value, const Value& unit) {
-    if (!known(value))
-        return "-";
-    const double size = std::abs(number(value));
-    return text(unit) == "seconds"   ? wording::seconds(number(value))
-           : text(unit) == "bytes"   ? wording::bytes(number(value))
-           : text(unit) == "percent" ? wording::percent(number(value))
-           : size >= 100             ? fmt::format("{:.0f}", number(value))
-                                     : fmt::format("{:.3g}", number(value));
+std::string amount(const Record& figure, std::string_view column) {
+    return wording::cell(figure[column], text(figure["unit"]));
 }
 
 std::string relative(const Record& figure) {
@@ -31,19 +24,19 @@ std::string relative(const Record& figure) {
 }
 
 std::string signed_change(const Record& figure) {
-    return (number(figure["change"]) > 0 ? "+" : "") + amount(figure["change"], figure["unit"]);
+    return (number(figure["change"]) > 0 ? "+" : "") + amount(figure, "change");
 }
 
 std::string against_spread(const Record& figure, std::string_view words = "") {
     return fmt::format("{} {}{}", figure["beyond_spread"] == Value(true) ? "beyond" : "within",
-                       words, amount(figure["spread"], figure["unit"]));
+                       words, amount(figure, "spread"));
 }
 
 std::string sentence_on(std::string_view what, const Record& figure) {
-    return fmt::format(
-        "{} went from {} to {} ({}){}.", what, amount(figure["before"], figure["unit"]),
-        amount(figure["after"], figure["unit"]), relative(figure),
-        known(figure["spread"]) ? ", " + against_spread(figure, "the spread of ") : "");
+    return fmt::format("{} went from {} to {} ({}){}.", what, amount(figure, "before"),
+                       amount(figure, "after"), relative(figure),
+                       known(figure["spread"]) ? ", " + against_spread(figure, "the spread of ")
+                                               : "");
 }
 
 std::string keep_first(Figures& figures, std::size_t count) {
@@ -153,9 +146,8 @@ private:
             sheet.fields.pop_back();
         for (auto row = sheet.rows.begin(); const Record& figure : figures) {
             for (const std::string& cell :
-                 {amount(figure["before"], figure["unit"]), amount(figure["after"], figure["unit"]),
-                  signed_change(figure), relative(figure),
-                  known(figure["spread"]) ? against_spread(figure) : "-"})
+                 {amount(figure, "before"), amount(figure, "after"), signed_change(figure),
+                  relative(figure), known(figure["spread"]) ? against_spread(figure) : "-"})
                 row->emplace_back(run_.keep(cell));
             (row++)->resize(sheet.fields.size());
         }

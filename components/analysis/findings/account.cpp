@@ -46,6 +46,8 @@ void Account::add_calls(const Sheet& calls) {
                       site = calls.at("site"), kind = calls.at("kind"), count = calls.at("calls"),
                       time = calls.at("seconds"), sent = calls.at("bytes_sent"),
                       received = calls.at("bytes_received"), longest = calls.at("max_seconds");
+    for (Rank& each : ranks)
+        each.calls.reserve(calls.rows.size() / ranks.size());
     Rank* rank = nullptr;
     auto next = places_.begin();
     for (const auto& row : calls.rows) {
@@ -116,11 +118,9 @@ void Account::choose_comparable() {
         else
             left_out[why].insert(row.rank());
     }
-    if (const auto size = static_cast<std::int64_t>(coverage::job_size(run));
-        size > std::ssize(all))
-        for (std::int64_t rank = 0; rank < size; ++rank)
-            if (!on_record.contains(rank))
-                left_out["nothing was recorded"].insert(rank);
+    const auto size = static_cast<std::int64_t>(coverage::job_size(run));
+    if (size > std::ssize(all))
+        left_out["nothing was recorded"] = coverage::missing_ranks(on_record, size);
 }
 
 double Claim::take(Rank& rank, Calls& calls, double most) {

@@ -89,10 +89,6 @@ bool is_worth_telling(Problem problem, double seconds, double share, double thre
     }
 }
 
-Value unless_empty(std::string_view word) {
-    return word.empty() ? Value() : Value(word);
-}
-
 std::string headline_of(const Finding& finding) {
     std::string line = wording::ranks(finding.on);
     if (finding.problem == Problem::load_imbalance || finding.problem == Problem::late_rank)
@@ -114,8 +110,9 @@ void fill_list(Account& account, double threshold, Sheet& sheet) {
         }
         if (!is_worth_telling(finding.problem, number(seconds), number(share), threshold))
             continue;
-        sheet.rows.push_back({word_of(finding.problem), unless_empty(finding.place.function),
-                              unless_empty(finding.place.site), seconds,
+        sheet.rows.push_back({word_of(finding.problem),
+                              wording::unless_empty(finding.place.function),
+                              wording::unless_empty(finding.place.site), seconds,
                               run.keep(wording::ranks(finding.on)), run.keep(finding.evidence),
                               run.keep(finding.next_step), share,
                               nth_word(titles, static_cast<std::size_t>(finding.problem)),
@@ -138,7 +135,8 @@ void fill_efficiency(const Account& account, Sheet& sheet) {
     reasons.reserve(account.left_out.size());
     for (const auto& [why, members] : account.left_out)
         reasons.push_back(fmt::format("{} on {}", why, wording::ranks(members)));
-    const Value left_out = unless_empty(account.run.keep(fmt::to_string(fmt::join(reasons, "; "))));
+    const Value left_out =
+        wording::unless_empty(account.run.keep(fmt::to_string(fmt::join(reasons, "; "))));
     // One rank of several is always in balance with itself.
     if (most <= 0 || (ranks == 1 && known(left_out)))
         return sheet.rows.push_back({Value(), Value(), Value(), ranks, left_out});
@@ -170,11 +168,7 @@ std::string nothing_found(Run& shown) {
     Run& run = shown.whole();
     if (const std::size_t all = run.table(list_table.name)->rows.size(); all > 0)
         return fmt::format("None at these calls; the whole run has {}.", all);
-    const auto ranks = run.records("run.ranks");
-    const bool finished = std::all_of(ranks.begin(), ranks.end(), [](const Record& rank) {
-        return text(rank["state"]) == "finished";
-    });
-    if (!finished)
+    if (!coverage::all_finished(run))
         return "Nothing was found in the calls that have returned.";
     return waiting_not_searched(run) ? "Nothing was found in what could be searched."
                                      : "Nothing was found.";

@@ -1,6 +1,7 @@
 // For a job that has not finished: where each rank is, what it waits for, and whether for ever.
 #include "deadlock.hpp"
 
+#include <mpitap/coverage.hpp>
 #include <mpitap/wording.hpp>
 
 #include <fmt/format.h>
@@ -176,12 +177,6 @@ std::vector<std::string> describe_ranks(const Snapshot& ranks) {
     return sentences;
 }
 
-bool all_finished(Run& run) {
-    const auto ranks = run.records("run.ranks");
-    return std::all_of(ranks.begin(), ranks.end(),
-                       [](const Record& rank) { return text(rank["state"]) == "finished"; });
-}
-
 class Hang final : public Analysis {
 public:
     explicit Hang(const Context& context)
@@ -189,7 +184,7 @@ public:
               std::chrono::duration<double>(context.parameters.duration("patience")).count()) {}
 
     void derive(Run& run, Sheet& sheet) override {
-        if (all_finished(run))
+        if (coverage::all_finished(run))
             return;
         const Snapshot ranks = take_snapshot(run);
         const Deadlock deadlock(ranks, patience_, Deadlock::Proof::certain);
@@ -209,7 +204,7 @@ public:
 
     std::vector<Section> summarize(Run& shown) override {
         Run& run = shown.whole();
-        if (all_finished(run))
+        if (coverage::all_finished(run))
             return {};
         const Snapshot ranks = take_snapshot(run);
         const bool live = std::any_of(ranks.begin(), ranks.end(), [](const auto& rank) {

@@ -18,9 +18,7 @@ void add_open_regions(Run& run, Sheet& regions) {
     const auto frames = run.records("probes.open");
     if (frames.empty())
         return;
-    std::map<std::int64_t, double> last_seen;
-    for (const Record& rank : run.records("run.ranks"))
-        last_seen[rank.rank()] = number(rank["last_seen_at"]);
+    const auto last_seen = coverage::last_seen_at(run);
     auto in_mpi = coverage::thread_seconds(run);
     std::map<Sheet::Row, Sheet::Row*> by_key;
     for (auto& row : regions.rows)

@@ -1,6 +1,9 @@
 // A report or a table as one page that needs no other file.
 #include "excerpt.hpp"
+#include "histograms.hpp"
 #include "views.hpp"
+
+#include <utility>
 
 namespace mpitap::html {
 namespace {
@@ -54,25 +57,26 @@ public:
         Page page{.origin = "table"};
         gather(page, sheet, part, limit("rows"));
         if (part.last)
-            write(out, page);
+            finish(out, page);
     }
 
     void write_report(std::ostream& out, Run& run, const std::vector<Section>& report) override {
         Page page{nth_word("job,mean,difference", static_cast<std::size_t>(run.origin())), report};
-        add_ranks(page, run);
-        if (run.origin() == Run::Origin::difference)
-            add_changes(page, run);
-        else
-            add_sites(page, run);
-        add_matrices(page, run, limit("pairs"));
-        add_queues(page, run);
-        add_timeline(page, run, selection(), limit("calls"));
         const auto names = run.table_names();
         for (const auto& name : names)
             run.read_in_parts(name, [&](const Sheet& sheet, Part part) {
                 gather(page, sheet, part, limit("rows") / names.size() + 1);
             });
-        write(out, page);
+        const auto durations = histograms_.find("timing.histogram");
+        add_ranks(page, run);
+        if (run.origin() == Run::Origin::difference)
+            add_changes(page, run);
+        else
+            add_sites(page, run, durations != histograms_.end() ? &durations->second : nullptr);
+        add_matrices(page, run, limit("pairs"));
+        add_queues(page, run);
+        add_timeline(page, run, selection(), limit("calls"));
+        finish(out, page);
     }
 
 private:
@@ -90,17 +94,29 @@ private:
 
     /// Adds the table to the page with its last part.
     void gather(Page& page, const Sheet& sheet, Part part, std::size_t most_rows) {
-        if (part.first)
+        if (part.first) {
             excerpt_ = std::make_unique<Excerpt>(sheet, most_rows);
+            buckets_ = Buckets::of(sheet);
+        }
         excerpt_->add(sheet);
-        if (part.first && part.last)
-            add_histogram(page, sheet);
+        if (buckets_)
+            buckets_->add(sheet);
         if (part.last)
             page.tables.push_back(excerpt_->finish());
+        if (part.last && buckets_)
+            histograms_.emplace(sheet.name, buckets_->sums());
+    }
+
+    void finish(std::ostream& out, Page& page) {
+        for (const auto& [name, sums] : std::exchange(histograms_, {}))
+            add_histogram(page, sums);
+        write(out, page);
     }
 
     const Parameters& parameters_;
     std::unique_ptr<Excerpt> excerpt_;
+    std::optional<Buckets> buckets_;
+    std::map<std::string, Sheet> histograms_;
 };
 
 } // namespace

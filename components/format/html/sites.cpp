@@ -13,7 +13,7 @@ using Key = std::pair<Value, Value>; ///< Function and site.
 
 struct Totals {
     Value kind{}, seconds{}, calls{}, longest{}, sent{}, received{};
-    std::map<std::int64_t, double> by_rank{};
+    std::vector<std::pair<std::int64_t, double>> by_rank{}; ///< In order, as the table is.
 };
 
 using Ranking = std::vector<std::pair<Key, Totals>>;
@@ -26,16 +26,21 @@ Ranking rank_calls(const Sheet& calls, bool by_site) {
                       longest = calls.at("max_seconds"), sent = calls.at("bytes_sent"),
                       received = calls.at("bytes_received");
     std::map<Key, Totals> all;
+    auto next = all.begin(); // Ranks mostly have the same sites in the same order.
     for (const auto& row : calls.rows) {
-        Totals& totals = all[{row[function], by_site ? row[site] : Value()}];
+        next = all.try_emplace(next, {row[function], by_site ? row[site] : Value()});
+        Totals& totals = (next++)->second;
         totals.kind = row[kind];
         add_to(totals.seconds, row[seconds]);
         add_to(totals.calls, row[count]);
         add_to(totals.sent, row[sent]);
         add_to(totals.received, row[received]);
         totals.longest = std::max(totals.longest, row[longest]);
-        if (known(row[seconds]))
-            totals.by_rank[integer(row[rank])] += number(row[seconds]);
+        if (!known(row[seconds]))
+            continue;
+        if (totals.by_rank.empty() || totals.by_rank.back().first != integer(row[rank]))
+            totals.by_rank.emplace_back(integer(row[rank]), 0);
+        totals.by_rank.back().second += number(row[seconds]);
     }
     Ranking ranking(std::make_move_iterator(all.begin()), std::make_move_iterator(all.end()));
     std::stable_sort(ranking.begin(), ranking.end(), [](const auto& a, const auto& b) {
@@ -68,7 +73,7 @@ Exhibit spread_over_ranks(const Ranking& sites) {
     std::int64_t ranks = 1;
     for (const auto& [key, totals] : sites)
         if (!totals.by_rank.empty())
-            ranks = std::max(ranks, totals.by_rank.rbegin()->first + 1);
+            ranks = std::max(ranks, totals.by_rank.back().first + 1);
     const std::int64_t block = block_for(ranks, most_blocks),
                        detailed =
                            std::min(std::ssize(sites), most_spread / block_for(ranks, block));
@@ -103,7 +108,7 @@ Exhibit spread_over_durations(const Ranking& sites, const Sheet& buckets) {
 
 } // namespace
 
-void add_sites(Page& page, Run& run) {
+void add_sites(Page& page, Run& run, const Sheet* durations) {
     const Sheet* calls = run.table("timing.calls");
     if (calls == nullptr || calls->rows.empty())
         return;
@@ -118,8 +123,8 @@ void add_sites(Page& page, Run& run) {
         page.views.back().notes.push_back(fmt::format(
             "Of {} sites, this page holds the {} with the most time.", all, most_sites));
     page.views.push_back(spread_over_ranks(sites));
-    if (const Sheet* buckets = run.table("timing.histogram"))
-        page.views.push_back(spread_over_durations(sites, *buckets));
+    if (durations != nullptr)
+        page.views.push_back(spread_over_durations(sites, *durations));
 }
 
 } // namespace mpitap::html

@@ -9,12 +9,11 @@ namespace mpitap::html {
 
 /// Each rank's time by kind of call.
 void add_ranks(Page& page, Run& run);
-/// Totals by function and by site, and each site's spread over ranks and durations.
-void add_sites(Page& page, Run& run);
+/// Totals by function and by site, and each site's spread over ranks and over
+/// `durations`, which are the sums of timing.histogram, or null.
+void add_sites(Page& page, Run& run, const Sheet* durations);
 /// Who sent to, accessed and waited for whom; in blocks of ranks if there are too many pairs.
 void add_matrices(Page& page, Run& run, std::size_t most_cells);
-/// A table of buckets, summed over the ranks. Nothing for any other table.
-void add_histogram(Page& page, const Sheet& buckets);
 /// Each rank's peaks, and the deepest queues over time.
 void add_queues(Page& page, Run& run);
 /// The longest `most_calls` of the selection, and if that is not all, the rest in slices of time.

@@ -53,8 +53,7 @@ public:
             fields.annotate("tag", pair.tag);
             fields.annotate("bytes", pair.bytes);
             if (pair.doubt != trace::Doubt::none)
-                fields.annotate(
-                    "doubt", nth_word(words_of(pair.doubt), static_cast<std::size_t>(pair.doubt)));
+                fields.annotate("doubt", word_of(pair.doubt));
         };
         ++flows_;
         packets_.add_event(thread(pair.sent.stream).calls, Phase::instant, pair.sent.began, "send",

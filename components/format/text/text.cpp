@@ -3,8 +3,6 @@
 
 #include <mpitap/wording.hpp>
 
-#include <fmt/format.h>
-
 #include <iostream>
 #include <unistd.h>
 
@@ -12,30 +10,10 @@ namespace {
 
 using namespace mpitap;
 
-constexpr std::size_t screen_width = 100;
 constexpr std::size_t narrowest_text = 16;
 constexpr std::string_view gap = "  ";
 
 using Cells = std::vector<std::string>;
-
-std::string cell_of(const Value& value, const Field& field) {
-    if (!known(value))
-        return "-";
-    if (const auto* truth = std::get_if<bool>(&value))
-        return *truth ? "true" : "false";
-    if (std::holds_alternative<std::string_view>(value))
-        return wording::printable(text(value));
-    if (field.unit == "seconds")
-        return wording::seconds(number(value));
-    if (field.unit == "bytes")
-        return wording::bytes(number(value));
-    if (field.unit == "percent")
-        return wording::percent(number(value));
-    if (!std::holds_alternative<double>(value))
-        return std::to_string(integer(value));
-    return std::abs(number(value)) >= 100 ? fmt::format("{:.0f}", number(value))
-                                          : fmt::format("{:.3g}", number(value));
-}
 
 bool starts_character(char byte) {
     return (byte & 0xc0) != 0x80;
@@ -86,7 +64,7 @@ void write_sheet(std::ostream& out, const Sheet& sheet, std::string_view indent,
     for (const auto& row : sheet.rows) {
         Cells& cells = lines.emplace_back();
         for (std::size_t i = 0; i < row.size(); ++i)
-            cells.push_back(cell_of(row[i], sheet.fields[i]));
+            cells.push_back(wording::cell(row[i], sheet.fields[i].unit));
     }
     std::vector<std::size_t> widths(sheet.fields.size());
     for (const Cells& cells : lines)
@@ -104,19 +82,6 @@ void write_sheet(std::ostream& out, const Sheet& sheet, std::string_view indent,
         }
         out << line.erase(line.find_last_not_of(' ') + 1) << '\n';
     }
-}
-
-void write_wrapped(std::ostream& out, const std::string& sentence, std::string indent) {
-    std::string_view rest = sentence;
-    for (bool first = true; indent.size() + rest.size() > screen_width; first = false) {
-        const std::size_t space = rest.rfind(' ', screen_width - indent.size());
-        if (space == std::string_view::npos)
-            break;
-        out << indent << rest.substr(0, space) << '\n';
-        rest.remove_prefix(space + 1);
-        indent += first ? gap : "";
-    }
-    out << indent << rest << '\n';
 }
 
 /// See https://no-color.org.
@@ -147,12 +112,12 @@ public:
         const bool styled = takes_style(out);
         for (const Section& section : report) {
             out << (&section == report.data() ? "" : "\n") << (styled ? "\x1b[1m" : "");
-            write_wrapped(out, wording::printable(section.title), "");
+            out << wording::paragraph(section.title, "", gap);
             out << (styled ? "\x1b[m" : "");
             for (const auto& sentence : section.sentences)
-                write_wrapped(out, wording::printable(sentence), std::string(gap));
+                out << wording::paragraph(sentence, std::string(gap), gap);
             if (!section.sheet.rows.empty())
-                write_sheet(out, section.sheet, gap, screen_width);
+                write_sheet(out, section.sheet, gap, wording::screen_width);
         }
     }
 };

@@ -146,8 +146,7 @@ public:
         if (site.kind == Kind::management)
             site.observe(*this);
         if (!chosen(functions_, {std::string(site.function), std::string(site.function.substr(4)),
-                                 std::string(nth_word(words_of(site.kind),
-                                                      static_cast<std::size_t>(site.kind)))})) {
+                                 std::string(word_of(site.kind))})) {
             if (matching_needs(site))
                 thread.log.mark_filtered();
             return;

@@ -2,6 +2,7 @@
 
 #include "framework/cli/inventory.hpp"
 #include "framework/cli/manual/page.hpp"
+#include "framework/store/read/columns.hpp"
 
 #include <fmt/format.h>
 
@@ -115,8 +116,9 @@ Page page_of_tables(const Groups& groups) {
         for (const Sheet& table : group.tables) {
             List columns{{"Column", "Type", "Unit", "Rule", "Meaning"}};
             for (const Field& field : table.fields)
-                columns.rows.push_back({field.name, std::string(name_of(field.type)), field.unit,
-                                        std::string(name_of(field.rule)), field.help});
+                columns.rows.push_back({field.name, std::string(store::name_of(field.type)),
+                                        field.unit, std::string(store::name_of(field.rule)),
+                                        field.help});
             const std::string origin = group.entry != nullptr
                                            ? " From the " + group.name + " " + group.framework + "."
                                            : "";

@@ -39,6 +39,16 @@ inline std::size_t job_size(Run& run) {
     return static_cast<std::size_t>(size);
 }
 
+/// The ranks of a job of `size` that are not `present`.
+inline std::set<std::int64_t> missing_ranks(const std::set<std::int64_t>& present,
+                                            std::int64_t size) {
+    std::set<std::int64_t> missing;
+    for (std::int64_t rank = 0; rank < size; ++rank)
+        if (!present.contains(rank))
+            missing.insert(missing.end(), rank);
+    return missing;
+}
+
 /// The ranks that recorded `table`, even if they had nothing to put in it.
 inline std::set<std::int64_t> ranks_with(Run& run, std::string_view table) {
     std::set<std::int64_t> ranks;
@@ -95,6 +105,21 @@ inline std::set<std::int64_t> fully_timed(Run& run) {
     return timed;
 }
 
+/// Whether every rank on record has.
+inline bool all_finished(Run& run) {
+    return std::ranges::all_of(run.records("run.ranks"), [](const Record& rank) {
+        return text(rank["state"]) == "finished";
+    });
+}
+
+/// By rank: its last sign of life.
+inline std::map<std::int64_t, double> last_seen_at(Run& run) {
+    std::map<std::int64_t, double> times;
+    for (const Record& rank : run.records("run.ranks"))
+        times[rank.rank()] = number(rank["last_seen_at"]);
+    return times;
+}
+
 /// False if a note says that some table may lack something.
 inline bool tables_are_whole(Run& run) {
     return !lacks(run, Lack::figures) && !lacks(run, Lack::rows) && !lacks(run, Lack::ranks);
@@ -106,9 +131,7 @@ inline std::map<std::pair<std::int64_t, Value>, double>
 thread_seconds(Run& run, std::string_view table = "run.threads") {
     if (const Sheet* threads = run.table(table); threads == nullptr || !threads->find("seconds"))
         return {};
-    std::map<std::int64_t, double> last_seen;
-    for (const Record& rank : run.records("run.ranks"))
-        last_seen[rank.rank()] = number(rank["last_seen_at"]);
+    auto last_seen = last_seen_at(run);
     std::map<std::pair<std::int64_t, Value>, double> seconds;
     for (const Record& thread : run.records(table))
         seconds[{thread.rank(), thread["thread"]}] =

@@ -9,7 +9,7 @@ namespace mpitap::wording {
 
 /// "call", "send" and so on.
 inline std::string_view type_of(const trace::Event& event) {
-    return nth_word(words_of(event.type), static_cast<std::size_t>(event.type));
+    return word_of(event.type);
 }
 
 /// "send peer=1 tag=0 bytes=8 on MPI_COMM_WORLD", for one of a call's details.

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdio>
 #include <set>
+#include <utility>
 
 namespace mpitap::wording {
 
@@ -39,6 +40,11 @@ inline std::string percent(double value) {
     std::array<char, 400> buffer{};
     (void)std::snprintf(buffer.data(), buffer.size(), "%.1f%%", value);
     return buffer.data();
+}
+
+/// Unknown, rather than no text.
+inline Value unless_empty(std::string_view text) {
+    return text.empty() ? Value() : Value(text);
 }
 
 /// "1 rank", "2 ranks"
@@ -147,6 +153,51 @@ inline std::string printable(std::string_view text) {
         text.remove_prefix(length);
     }
     return result;
+}
+
+/// Any cell, where `unit` is as in Field.
+inline std::string cell(const Value& value, std::string_view unit) {
+    if (!known(value))
+        return "-";
+    if (const auto* truth = std::get_if<bool>(&value))
+        return *truth ? "true" : "false";
+    if (std::holds_alternative<std::string_view>(value))
+        return printable(text(value));
+    if (unit == "seconds")
+        return seconds(number(value));
+    if (unit == "bytes")
+        return bytes(number(value));
+    if (unit == "percent")
+        return percent(number(value));
+    if (!std::holds_alternative<double>(value))
+        return std::to_string(integer(value));
+    std::array<char, 400> buffer{};
+    (void)std::snprintf(buffer.data(), buffer.size(),
+                        std::abs(number(value)) >= 100 ? "%.0f" : "%.3g", number(value));
+    return buffer.data();
+}
+
+/// The columns that text for a terminal keeps within.
+inline constexpr std::size_t screen_width = 100;
+
+/// Printable lines, broken at spaces to fit the screen. Each starts with `lead`, and all but the
+/// first with `hanging` too.
+inline std::string paragraph(std::string_view text, std::string lead,
+                             std::string_view hanging = "") {
+    const std::string safe = printable(text);
+    std::string lines;
+    std::string_view rest = safe;
+    while (lead.size() + rest.size() > screen_width) {
+        // A word that is too long has a line to itself.
+        const std::size_t first = rest.find(' ', rest.find_first_not_of(' '));
+        if (first == std::string_view::npos)
+            break;
+        const std::size_t space = rest.rfind(' ', std::max(first, screen_width - lead.size()));
+        lines.append(lead).append(rest.substr(0, space)) += '\n';
+        rest.remove_prefix(space + 1);
+        lead += std::exchange(hanging, "");
+    }
+    return lines.append(lead).append(rest) += '\n';
 }
 
 } // namespace mpitap::wording

@@ -18,6 +18,8 @@ public:
 
     /// For each column of the `version`th, where it is in sheet().
     const std::vector<std::size_t>& places(std::size_t version) const { return places_[version]; }
+    /// Whether that version has all the columns, in order.
+    bool is_whole(std::size_t version) const { return is_whole_[version]; }
     /// Makes a row of that version one of sheet(), unknown in the columns that it lacked.
     void widen(std::size_t version, Sheet::Row& row) const;
 

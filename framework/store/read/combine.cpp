@@ -87,17 +87,21 @@ void combine(std::vector<Sheet::Row>& rows, const Sheet& columns) {
     const KeyOrder before(columns.fields);
     std::stable_sort(rows.begin(), rows.end(), std::cref(before));
 
-    std::vector<Sheet::Row> merged;
-    merged.reserve(rows.size());
-    for (auto& row : rows) {
-        if (merged.empty() || before(merged.back(), row)) {
-            merged.push_back(std::move(row));
-            continue;
-        }
-        for (std::size_t i = 0; i < row.size(); ++i)
-            merge(merged.back()[i], row[i], rule_of(columns, row, i));
-    }
-    rows = std::move(merged);
+    if (rows.empty())
+        return;
+    auto last = rows.begin();
+    for (auto& row : std::span(rows).subspan(1))
+        if (before(*last, row))
+            (++last)->swap(row);
+        else
+            for (std::size_t i = 0; i < row.size(); ++i)
+                merge((*last)[i], row[i], rule_of(columns, row, i));
+    rows.erase(last + 1, rows.end());
+}
+
+bool is_combined(const Sheet& sheet) {
+    return std::ranges::adjacent_find(sheet.rows, std::not_fn(KeyOrder(sheet.fields))) ==
+           sheet.rows.end();
 }
 
 Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) {

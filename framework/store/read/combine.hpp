@@ -38,6 +38,9 @@ inline void combine(Sheet& sheet) {
     combine(sheet.rows, sheet);
 }
 
+/// Whether that would change nothing.
+bool is_combined(const Sheet& sheet);
+
 /// See Run::group. Where a summed column X is known on only some of a row's ranks, a column
 /// `X_ranks` says on how many.
 Sheet group(const Sheet& sheet, const std::vector<std::string>& keys);

@@ -92,14 +92,22 @@ timespec DebugInfo::time() const {
     return stat(path_.c_str(), &status) == 0 ? status.st_mtim : timespec{};
 }
 
-bool DebugInfo::defines(std::string_view symbol) const {
+bool DebugInfo::any_symbol(const std::function<bool(std::string_view, bool)>& fits) const {
     for (int i = dwfl_module_getsymtab(module_) - 1; i > 0; --i) {
         GElf_Sym entry;
         const char* name = dwfl_module_getsym(module_, i, &entry, nullptr);
-        if (name != nullptr && name == symbol && entry.st_shndx != SHN_UNDEF)
+        if (name != nullptr && fits(name, entry.st_shndx != SHN_UNDEF))
             return true;
     }
     return false;
+}
+
+bool DebugInfo::defines(std::string_view symbol) const {
+    return any_symbol([&](auto name, bool defined) { return defined && name == symbol; });
+}
+
+bool DebugInfo::mentions(std::string_view prefix) const {
+    return any_symbol([&](auto name, bool /*defined*/) { return name.starts_with(prefix); });
 }
 
 /// libdw's own index is .debug_aranges, which Clang does not write.

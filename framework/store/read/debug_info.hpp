@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <ctime>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ public:
     std::string fingerprint() const;
     timespec time() const; ///< When the file was written.
     bool defines(std::string_view symbol) const;
+    /// Whether it defines or refers to a symbol whose name starts so.
+    bool mentions(std::string_view prefix) const;
 
     /// Of the call that returns to `address`.
     Location locate_call(std::uint64_t address);
@@ -37,6 +40,7 @@ private:
         std::uint64_t begin, end, unit;
     };
 
+    bool any_symbol(const std::function<bool(std::string_view name, bool defined)>& fits) const;
     void index_units();
 
     std::string path_;

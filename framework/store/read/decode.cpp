@@ -94,20 +94,25 @@ void Decoder::add_rows(const RankFile::Rows& table, std::size_t index,
                        std::vector<Sheet::Row>& rows) const {
     const Schema& schema = table.schema;
     const Column* histogram = index == 0 ? nullptr : nth_histogram(schema, index);
+    const Column* vacancy = nullptr;
+    std::vector<const Column*> shown;
+    for (const Column& column : schema.columns) {
+        if (column.name == schema.vacant_if_zero)
+            vacancy = &column;
+        if (!is_histogram(column) && (histogram == nullptr || is_key(column.rule)))
+            shown.push_back(&column);
+    }
     for (const char* row : table.rows) {
+        if (vacancy != nullptr && vacant(cell(*vacancy, row, schema)))
+            continue;
         Sheet::Row values;
-        values.reserve(schema.columns.size() + 1);
+        values.reserve(shown.size() + 1);
         values.emplace_back(std::int64_t{rank_.header().rank});
-        bool shown = true;
-        for (const Column& column : schema.columns) {
-            if (column.name == schema.vacant_if_zero)
-                shown = !vacant(cell(column, row, schema));
-            if (!is_histogram(column) && (histogram == nullptr || is_key(column.rule)))
-                values.push_back(cell(column, row, schema));
-        }
-        if (shown && histogram != nullptr)
+        for (const Column* column : shown)
+            values.push_back(cell(*column, row, schema));
+        if (histogram != nullptr)
             add_buckets(*histogram, row, values, rows);
-        else if (shown)
+        else
             rows.push_back(std::move(values));
     }
 }
@@ -125,7 +130,9 @@ void Decoder::add_buckets(const Column& histogram, const char* row, const Sheet:
     };
     for (std::size_t i = 0; i < buckets.size(); ++i)
         if (buckets[i] != 0) {
-            auto& values = rows.emplace_back(keys);
+            auto& values = rows.emplace_back();
+            values.reserve(keys.size() + 3);
+            values.assign(keys.begin(), keys.end());
             values.insert(values.end(), {lower_bound(i), lower_bound(i + 1), buckets[i]});
         }
 }
@@ -167,7 +174,7 @@ Value Decoder::cell(const Column& column, const char* row, const Schema& schema)
         auto ticks = static_cast<double>(load<std::int64_t>(bytes));
         for (const Column& other : schema.columns)
             if (other.cell == Cell::site && other.name == "site")
-                ticks += rank_.unfinished(load<SiteId>(row + other.offset));
+                ticks += file_.unfinished(load<SiteId>(row + other.offset));
         return file_.seconds(ticks);
     }
     case Cell::instant:

@@ -1,4 +1,4 @@
-// A rank as a reader sees it: its file, whether it is alive, and what its threads are inside.
+// A rank as a reader sees it: its file, and whether it is alive.
 #pragma once
 
 #include "framework/store/directory.hpp"
@@ -13,7 +13,8 @@ public:
     enum class State { running, finished, died, unknown };
 
     /// Throws as RankFile does.
-    Rank(const Directory& directory, const std::filesystem::path& path);
+    Rank(const Directory& directory, const std::filesystem::path& path,
+         const std::shared_ptr<Batch>& batch = std::make_shared<Batch>());
 
     const RankFile& file() const { return *file_; }
     const std::filesystem::path& path() const { return path_; }
@@ -25,17 +26,9 @@ public:
     /// Held by a signal or a debugger.
     bool stopped() const { return stopped_; }
 
-    /// In ticks: the last moment at which it is known to have been alive.
-    std::int64_t last_seen() const { return last_seen_; }
-    /// The ticks spent so far in a call at `site` that has not returned.
-    double unfinished(SiteId site) const;
-    /// When such a call was entered.
-    std::optional<std::int64_t> entered(SiteId site) const;
-
 private:
-    State find_state(const Directory& directory, const std::filesystem::path& path);
-    void adopt_local_file(const std::filesystem::path& path, bool alive);
-    void find_unfinished_calls();
+    State find_state(const Directory& directory, const std::shared_ptr<Batch>& batch);
+    void adopt_local_file(bool alive, const std::shared_ptr<Batch>& batch);
 
     std::filesystem::path path_;
     std::unique_ptr<RankFile> file_;
@@ -43,8 +36,6 @@ private:
     bool stopped_ = false;
     bool current_ = true; ///< Not a copy that may lag behind.
     State state_;
-    std::int64_t last_seen_;
-    std::multimap<SiteId, std::int64_t> entered_;
 };
 
 } // namespace mpitap::store

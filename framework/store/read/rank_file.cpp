@@ -1,34 +1,25 @@
 #include "framework/store/read/rank_file.hpp"
 
-#include "framework/store/files.hpp"
-
 #include <fmt/core.h>
-
-#include <fcntl.h>
-#include <unistd.h>
 
 namespace mpitap::store {
 
-/// Without the room that was reserved and not used.
-static std::string read_used(const std::filesystem::path& path) {
-    const File file(path, O_RDONLY | O_NONBLOCK);
-    std::string bytes(sizeof(Header), '\0');
-    if (const std::size_t size = file.read_at(0, bytes); size < bytes.size())
-        return bytes.substr(0, size);
-    const auto size = static_cast<std::uint64_t>(lseek(file.descriptor(), 0, SEEK_END));
-    bytes.resize(std::max(bytes.size(), std::min(load<Header>(bytes.data()).used, size)));
-    bytes.resize(sizeof(Header) +
-                 file.read_at(sizeof(Header), std::span(bytes).subspan(sizeof(Header))));
-    return bytes;
+static std::optional<std::size_t> offset_of(const Schema& schema, std::string_view name,
+                                            Cell cell) {
+    for (const Column& column : schema.columns)
+        if (column.name == name && column.cell == cell)
+            return column.offset;
+    return std::nullopt;
 }
 
-RankFile::RankFile(const std::filesystem::path& path) : bytes_(read_used(path)) {
+RankFile::RankFile(const std::filesystem::path& path, std::shared_ptr<Batch> batch)
+    : batch_(std::move(batch)), bytes_(batch_->read(path)) {
     const auto refuse = [&](const std::string& why) {
         throw std::runtime_error(fmt::format("{} cannot be read: {}", path.string(), why));
     };
-    if (bytes_.size() < sizeof header_)
-        refuse(bytes_.empty() ? "it is empty" : "it is cut short");
-    header_ = load<Header>(bytes_.data());
+    if (bytes_.view.size() < sizeof header_)
+        refuse(bytes_.view.empty() ? "it is empty" : "it is cut short");
+    header_ = load<Header>(bytes_.view.data());
     if (header_.magic != magic)
         refuse("it is not an mpitap file");
     if (header_.version == 0 || header_.version > format_version)
@@ -49,23 +40,24 @@ RankFile::RankFile(const std::filesystem::path& path) : bytes_(read_used(path)) 
     } catch (const std::runtime_error& error) {
         damage_ = fmt::format("{} was read only in part: {}", path.string(), error.what());
     }
+    find_unfinished_calls();
 }
 
 void RankFile::index_records() {
     for (std::size_t offset = round_up(sizeof header_, granule); offset < header_.used;) {
-        if (offset + sizeof(RecordHead) > bytes_.size())
+        if (offset + sizeof(RecordHead) > bytes_.view.size())
             throw std::runtime_error("it is cut short");
         const auto id = static_cast<std::uint32_t>(offset / granule);
-        const auto head = load<RecordHead>(&bytes_[offset]);
+        const auto head = load<RecordHead>(&bytes_.view[offset]);
         const auto content = payload(id, head.type);
         if (!content)
             throw std::runtime_error("it is cut short or damaged");
 
         if (head.type == RecordType::table) {
-            tables_.emplace(id, Rows{Schema(*content)});
+            tables_.emplace(id, Rows{batch_->schema(*content)});
         } else if (head.type == RecordType::note_type && !content->empty()) {
-            note_kinds_.emplace(id,
-                                NoteKind{NoteShape{content->front()}, Schema(content->substr(1))});
+            note_kinds_.emplace(
+                id, NoteKind{NoteShape{content->front()}, batch_->schema(content->substr(1))});
         } else if (head.type == RecordType::site) {
             sites_.push_back(SiteId{id});
         } else if (head.type > RecordType::note_type) {
@@ -80,12 +72,12 @@ void RankFile::index_records() {
 
 std::optional<std::string_view> RankFile::payload(std::uint32_t id, RecordType type) const {
     const std::size_t start = id * granule + sizeof(RecordHead);
-    if (start <= sizeof header_ || start > bytes_.size())
+    if (start <= sizeof header_ || start > bytes_.view.size())
         return std::nullopt;
-    const auto head = load<RecordHead>(&bytes_[id * granule]);
-    if (head.type != type || head.payload > bytes_.size() - start)
+    const auto head = load<RecordHead>(&bytes_.view[id * granule]);
+    if (head.type != type || head.payload > bytes_.view.size() - start)
         return std::nullopt;
-    return std::string_view(bytes_).substr(start, head.payload);
+    return bytes_.view.substr(start, head.payload);
 }
 
 const RankFile::NoteKind* RankFile::note_kind(std::uint32_t id) const {
@@ -97,6 +89,36 @@ const RankFile::NoteKind* RankFile::note_kind(std::uint32_t id) const {
 
 std::optional<std::string_view> RankFile::text(Text id) const {
     return payload(static_cast<std::uint32_t>(id), RecordType::text);
+}
+
+void RankFile::find_unfinished_calls() {
+    last_seen_ = latest().ticks;
+    for (const auto& [id, table] : tables_) {
+        const auto site = offset_of(table.schema, "site", Cell::site);
+        const auto waiting = offset_of(table.schema, "waiting", Cell::word);
+        const auto entered = offset_of(table.schema, "entered_at", Cell::instant);
+        if ((table.schema.name != "run.threads" && table.schema.name != "run.outer_calls") ||
+            !site || !waiting || !entered)
+            continue;
+        for (const char* row : table.rows) {
+            const auto ticks = load<std::int64_t>(row + *entered);
+            last_seen_ = std::max(last_seen_, ticks);
+            if (row[*waiting] != 0 && ticks != unknown)
+                entered_.emplace(load<SiteId>(row + *site), ticks);
+        }
+    }
+}
+
+std::optional<std::int64_t> RankFile::entered(SiteId site) const {
+    const auto found = entered_.find(site);
+    return found != entered_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+double RankFile::unfinished(SiteId site) const {
+    double ticks = 0;
+    for (auto [call, end] = entered_.equal_range(site); call != end; ++call)
+        ticks += static_cast<double>(last_seen_) - static_cast<double>(call->second);
+    return ticks;
 }
 
 } // namespace mpitap::store

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "framework/store/layout.hpp"
-#include "framework/store/schema.hpp"
+#include "framework/store/read/batch.hpp"
 
 #include <mpitap/log.hpp>
 
@@ -26,17 +26,18 @@ T load(const char* bytes) {
 class RankFile {
 public:
     struct Rows {
-        Schema schema;
+        const Schema& schema;
         std::vector<const char*> rows{};
     };
 
     struct NoteKind {
         NoteShape shape;
-        Schema schema;
+        const Schema& schema;
     };
 
     /// Throws std::exception, naming the file, if none of it can be read.
-    explicit RankFile(const std::filesystem::path& path);
+    explicit RankFile(const std::filesystem::path& path,
+                      std::shared_ptr<Batch> batch = std::make_shared<Batch>());
     RankFile(const RankFile&) = delete;
     RankFile& operator=(const RankFile&) = delete;
 
@@ -73,20 +74,31 @@ public:
         return found;
     }
 
-    /// The last moment at which the rank is known to have been alive.
+    /// The last heartbeat.
     const Anchor& latest() const { return header_.latest[header_.latest_index % 2]; }
     double seconds(double ticks) const { return ticks * seconds_per_tick_; }
 
+    /// In ticks: the last moment at which the rank is known to have been alive.
+    std::int64_t last_seen() const { return last_seen_; }
+    /// The ticks spent so far in a call at `site` that has not returned.
+    double unfinished(SiteId site) const;
+    /// When such a call was entered.
+    std::optional<std::int64_t> entered(SiteId site) const;
+
 private:
     void index_records();
+    void find_unfinished_calls();
 
-    std::string bytes_;
+    std::shared_ptr<Batch> batch_;
+    Batch::Bytes bytes_;
     Header header_{};
     double seconds_per_tick_ = 0;
     std::map<std::uint32_t, Rows> tables_;
     std::map<std::uint32_t, NoteKind> note_kinds_;
     std::vector<SiteId> sites_;
     std::string damage_;
+    std::int64_t last_seen_ = 0;
+    std::multimap<SiteId, std::int64_t> entered_;
 };
 
 } // namespace mpitap::store

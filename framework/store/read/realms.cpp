@@ -55,7 +55,7 @@ void StoredRun::name_realms() {
     if (std::adjacent_find(ranks_.begin(), ranks_.end(), differ) == ranks_.end())
         return;
     std::set<std::string_view> with_meanings;
-    for (const auto& [bytes, declaration] : declarations_)
+    for (const auto& [schema, declaration] : declarations_)
         for (const Field& field : declaration.sheets.front().fields)
             if (field.rule == Rule::meaning &&
                 !declaration.sheets.front().name.ends_with(".catalog"))

@@ -4,10 +4,13 @@
 #include "framework/store/read/combine.hpp"
 #include "framework/store/read/stored_run.hpp"
 
+#include <mpitap/wording.hpp>
+
 namespace mpitap::store {
 namespace {
 
 using Type = Field::Type;
+using wording::unless_empty;
 
 Field rank_field() {
     return sheets_of("", "", {}).front().fields.front();
@@ -63,15 +66,11 @@ Sheet tables_sheet() {
             {rank_field(), {"table", Type::text, Rule::key, "", "The table's name"}}};
 }
 
-Value unless_empty(std::string_view text) {
-    return text.empty() ? Value() : Value(text);
-}
-
 Sheet::Row rank_row(const Rank& rank, const Decoder& decoder) {
     constexpr std::array<std::string_view, 4> states{"running", "finished", "died", "unknown"};
     const Header& header = rank.header();
     const auto end =
-        static_cast<double>(header.stopping != unknown ? header.stopping : rank.last_seen());
+        static_cast<double>(header.stopping != unknown ? header.stopping : rank.file().last_seen());
     const auto since = [&](std::int64_t ticks) {
         return ticks != unknown ? std::max(0.0, end - static_cast<double>(ticks)) : 0;
     };
@@ -83,7 +82,7 @@ Sheet::Row rank_row(const Rank& rank, const Decoder& decoder) {
             states.at(static_cast<std::size_t>(rank.state())),
             if_started(since(header.started)),
             if_started(static_cast<double>(header.paused_ticks) + since(header.paused_since)),
-            decoder.instant(rank.last_seen()),
+            decoder.instant(rank.file().last_seen()),
             rank.stopped(),
             header.concurrent != 0,
             header.threads > 0 ? Value(std::int64_t{header.threads}) : Value(),

@@ -1,6 +1,7 @@
 #include "framework/store/read/source_file.hpp"
 
 #include "framework/store/files.hpp"
+#include "params/words.hpp"
 
 #include <algorithm>
 #include <sys/stat.h>
@@ -15,13 +16,6 @@ constexpr int longest_call = 20; ///< In lines.
 
 bool is_after(const timespec& one, const timespec& other) {
     return std::tie(one.tv_sec, one.tv_nsec) > std::tie(other.tv_sec, other.tv_nsec);
-}
-
-std::string lower_case(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower)
-        letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-    return lower;
 }
 
 /// Whether `text` opens a parenthesis and does not close it.
@@ -81,11 +75,11 @@ bool SourceFile::calls(std::string_view function, int number) const {
         return false;
     // Fortran spells the large-count functions as it does the others.
     const std::string name =
-        lower_case(function.substr(0, function.size() - (function.ends_with("_c") ? 2 : 0)));
+        params::lower(function.substr(0, function.size() - (function.ends_with("_c") ? 2 : 0)));
     const auto index = static_cast<std::size_t>(number);
     const std::size_t first = starts_[static_cast<std::size_t>(std::max(number - longest_call, 0))];
     const std::size_t own = starts_[index - 1] - first;
-    const std::string text = lower_case(text_.substr(first, starts_[index] - first));
+    const std::string text = params::lower(text_.substr(first, starts_[index] - first));
     for (std::size_t at = 0; (at = text.find(name, at)) != std::string::npos;) {
         at += name.size();
         if (std::isalnum(static_cast<unsigned char>(text[at])) == 0 &&

@@ -6,20 +6,14 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 namespace mpitap::store {
 
 StoredRun::StoredRun(const Directory& directory) {
     directory.check_format();
-    const auto jobs = directory.jobs();
-    // The note that names them comes first, and the ranks' warnings follow.
-    bool further_jobs = std::any_of(jobs.begin(), jobs.end(), [&](const Directory& job) {
-        return job.path() != directory.path();
-    });
-    for (auto& note : directory.notes())
-        add_note(std::move(note),
-                 std::exchange(further_jobs, false) ? Lack::nothing : Lack::figures);
+    if (auto sentence = directory.further_jobs(); !sentence.empty())
+        add_note(std::move(sentence), Lack::nothing);
+    for (auto& warning : directory.notes())
+        add_note(std::move(warning), Lack::figures);
     read_ranks(directory);
     note_missing_ranks();
     add_tables(directory.sites_file());
@@ -80,9 +74,10 @@ void StoredRun::read_ranks(const Directory& directory) {
     const auto files = directory.rank_files();
     std::vector<std::optional<Rank>> read(files.size());
     std::vector<std::string> damage(files.size());
+    const auto batch = std::make_shared<Batch>(files.size());
     in_parallel("reading ranks", files.size(), [&](std::size_t i) {
         try {
-            damage[i] = read[i].emplace(directory, files[i]).file().damage();
+            damage[i] = read[i].emplace(directory, files[i], batch).file().damage();
         } catch (const std::runtime_error& error) {
             damage[i] = error.what();
         }
@@ -100,7 +95,7 @@ void StoredRun::read_ranks(const Directory& directory) {
 
 void StoredRun::note_missing_ranks() {
     std::int32_t size = 0;
-    std::set<std::int64_t> present, missing, incomplete;
+    std::set<std::int64_t> present, incomplete;
     for (const Rank& rank : ranks_) {
         if (rank.header().size <= most_ranks)
             size = std::max(size, rank.header().size);
@@ -108,10 +103,7 @@ void StoredRun::note_missing_ranks() {
         if (rank.header().incomplete != 0)
             incomplete.insert(rank.header().rank);
     }
-    for (std::int64_t rank = 0; rank < size; ++rank)
-        if (!present.contains(rank))
-            missing.insert(missing.end(), rank);
-    if (!missing.empty())
+    if (const auto missing = coverage::missing_ranks(present, size); !missing.empty())
         add_note(fmt::format("there is no record of {} of {}", wording::ranks(missing),
                              wording::count(static_cast<std::size_t>(size), "rank")),
                  Lack::ranks);

@@ -52,8 +52,8 @@ private:
     std::unique_ptr<SiteNames> sites_;
     std::unique_ptr<StoredTrace> trace_;
     std::int64_t origin_ns_ = std::numeric_limits<std::int64_t>::max();
-    std::unordered_map<std::string_view, Declaration> declarations_; ///< By their bytes.
-    std::vector<std::vector<Declared>> declared_;                    ///< By each of `ranks_`.
+    std::unordered_map<const Schema*, Declaration> declarations_;
+    std::vector<std::vector<Declared>> declared_; ///< By each of `ranks_`.
 };
 
 /// The tables that the reader makes, rather than any component, without rows.

@@ -3,6 +3,7 @@
 #include "framework/store/read/columns.hpp"
 #include "framework/store/read/combine.hpp"
 #include "framework/store/read/parallel.hpp"
+#include "framework/store/read/progress.hpp"
 #include "framework/store/read/stored_run.hpp"
 
 #include <fmt/format.h>
@@ -27,7 +28,7 @@ void StoredRun::add_stored_tables() {
         auto& declared = declared_.emplace_back();
         for (const auto& [id, table] : rank.file().tables()) {
             const Schema& schema = table.schema;
-            const auto [found, is_new] = declarations_.try_emplace(schema.encoded);
+            const auto [found, is_new] = declarations_.try_emplace(&schema);
             Declaration& declaration = found->second;
             declared.push_back({&declaration, &table});
             if (!is_new)
@@ -68,12 +69,31 @@ void StoredRun::add_stored_table(const std::vector<Version>& versions) {
             combine(rows, columns.sheet());
         return rows;
     };
-    add_table(columns.sheet(), [rows_of, this](Sheet& sheet) {
-        std::vector<std::vector<Sheet::Row>> by_rank(ranks_.size());
-        in_parallel("reading " + sheet.name, ranks_.size(),
-                    [&](std::size_t rank) { by_rank[rank] = rows_of(rank); });
-        for (auto& rows : by_rank)
-            std::move(rows.begin(), rows.end(), std::back_inserter(sheet.rows));
+    // A histogram has many rows for each stored one. Other tables stay whole, for analyses to
+    // amend.
+    const bool may_spill = versions.front().index > 0;
+    add_table(columns.sheet(), [=, this](Sheet& sheet) {
+        constexpr std::size_t ranks_in_part = 512;
+        const bool spills = may_spill && sheet.spill;
+        const std::size_t step = spills ? ranks_in_part : ranks_.size();
+        const std::string task = "reading " + sheet.name;
+        Progress progress(task);
+        for (std::size_t first = 0; first < ranks_.size(); first += step) {
+            progress.show(static_cast<double>(first) / static_cast<double>(ranks_.size()));
+            std::vector<std::vector<Sheet::Row>> by_rank(std::min(step, ranks_.size() - first));
+            in_parallel(task, by_rank.size(),
+                        [&](std::size_t i) { by_rank[i] = rows_of(first + i); });
+            std::size_t count = 0;
+            for (const auto& rows : by_rank)
+                count += rows.size();
+            if (spills && count > 0 && !sheet.rows.empty()) {
+                sheet.spill(sheet);
+                sheet.rows.clear();
+            }
+            sheet.rows.reserve(count);
+            for (auto& rows : by_rank)
+                std::ranges::move(std::exchange(rows, {}), std::back_inserter(sheet.rows));
+        }
     });
 }
 

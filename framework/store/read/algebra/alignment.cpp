@@ -17,8 +17,9 @@ bool lists_what_exists(const Sheet& sheet) {
                        [](const Field& field) { return field.rule == Rule::meaning; });
 }
 
-/// The rows of `sheet` for its mean rank. Each has in `rank` how many ranks it covers.
-std::vector<Sheet::Row> for_mean_rank(const Sheet& sheet, std::int64_t recording) {
+/// The rows of `sheet` for its mean rank. Each has in `rank` how many ranks it covers: if
+/// the sheet `counts`, all that were `recording`.
+std::vector<Sheet::Row> mean_rank_of(const Sheet& sheet, std::int64_t recording, bool counts) {
     std::vector<std::string> keys;
     for (const Field& field : sheet.fields)
         if (is_key(field.rule) && field.name != "rank")
@@ -32,8 +33,8 @@ std::vector<Sheet::Row> for_mean_rank(const Sheet& sheet, std::int64_t recording
         for (std::size_t i = 0; i < rows.size(); ++i) {
             const Sheet::Row& total = totals.rows[i];
             const std::int64_t present = ranks ? integer(total[*ranks]) : recording;
-            const std::int64_t covered = (lists_what_exists(sheet) ? present : recording) -
-                                         (partly ? present - integer(total[*partly]) : 0);
+            const std::int64_t covered =
+                (counts ? recording : present) - (partly ? present - integer(total[*partly]) : 0);
             if (!from)
                 rows[i][column] = covered;
             else if (known(total[*from]) && rule_of(totals, total, *from) == Rule::sum)
@@ -46,6 +47,13 @@ std::vector<Sheet::Row> for_mean_rank(const Sheet& sheet, std::int64_t recording
 }
 
 } // namespace
+
+Sheet::Row Line::copy_for(const Sheet& sheet) const {
+    Sheet::Row row;
+    row.reserve(sheet.fields.size());
+    row.assign(latest_->begin(), latest_->end());
+    return row;
+}
 
 Rule Line::rule(std::size_t column) const {
     return rule_of(*columns_, *latest_, column);
@@ -129,40 +137,60 @@ void Alignment::rename(std::size_t operand, Value& cell) const {
                                               whole.substr(start + site.size())));
 }
 
-std::vector<Alignment::Side> Alignment::sides_of(const std::string& table) const {
+Alignment::Side Alignment::side_of(std::size_t operand, const std::string& table,
+                                   std::size_t version, bool for_mean_rank) const {
     const Columns& columns = tables_.at(table);
-    const auto& fields = columns.sheet().fields;
-    std::vector<Side> sides(operands_.size());
-    for (std::size_t i = 0, version = 0; i < operands_.size(); ++i) {
-        if (!operands_[i].columns(table))
-            continue;
-        Side& side =
-            sides[i] = {operands_[i].table(table).rows, operands_[i].ranks_with(table), {}};
-        for (auto& row : side.rows) {
-            columns.widen(version, row);
-            for (Value& cell : std::span(row).first(renamed_[i].empty() ? 0 : row.size()))
-                rename(i, cell);
-        }
-        if (!lists_what_exists(columns.sheet())) {
-            side.zeros.resize(fields.size());
-            for (const std::size_t column : columns.places(version))
-                if (fields[column].rule == Rule::sum)
-                    side.zeros[column] = 0.0;
-        }
-        ++version;
+    const Sheet& all = columns.sheet();
+    const bool counts = !lists_what_exists(all);
+    Side side{operands_[operand].table(table), operands_[operand].ranks_with(table), {}};
+    if (counts) {
+        side.zeros.resize(all.fields.size());
+        for (const std::size_t column : columns.places(version))
+            if (all.fields[column].rule == Rule::sum)
+                side.zeros[column] = 0.0;
     }
-    return sides;
+    Sheet changed{.fields = all.fields};
+    if (const auto rank = all.find("rank"); rank && for_mean_rank) {
+        changed.rows = mean_rank_of(*side.sheet, std::ssize(side.ranks), counts);
+        changed.fields[*rank].rule = Rule::max;
+        if (counts)
+            side.zeros[*rank] = std::int64_t{std::ssize(side.ranks)};
+    } else if (columns.is_whole(version) && renamed_[operand].empty()) {
+        return side;
+    } else {
+        changed.rows = side.sheet->rows;
+    }
+    for (auto& row : changed.rows) {
+        columns.widen(version, row);
+        for (Value& cell : std::span(row).first(renamed_[operand].empty() ? 0 : row.size()))
+            rename(operand, cell);
+    }
+    combine(changed);
+    side.sheet = std::make_shared<Sheet>(std::move(changed));
+    return side;
 }
 
-void Alignment::merge_sides(const Sheet& columns, std::vector<Side>& sides, const Visit& visit) {
+void Alignment::visit_lines(const std::string& table, bool for_mean_rank,
+                            const Visit& visit) const {
+    std::vector<Side> sides(operands_.size());
+    for (std::size_t i = 0, version = 0; i < operands_.size(); ++i)
+        if (operands_[i].columns(table))
+            sides[i] = side_of(i, table, version++, for_mean_rank);
+    Sheet columns = tables_.at(table).sheet();
+    if (const auto rank = columns.find("rank"); rank && for_mean_rank)
+        columns.fields[*rank].rule = Rule::max;
+    merge_sides(columns, sides, visit);
+}
+
+void Alignment::merge_sides(const Sheet& columns, const std::vector<Side>& sides,
+                            const Visit& visit) {
     const KeyOrder before(columns.fields);
     const auto rank = columns.find("rank");
     const bool by_rank = rank && is_key(columns.fields[*rank].rule);
-    std::vector<std::span<const Sheet::Row>> left;
-    for (Side& side : sides) {
-        combine(side.rows, columns);
-        left.emplace_back(side.rows);
-    }
+    std::vector<std::span<const Sheet::Row>> left(sides.size());
+    for (std::size_t i = 0; i < sides.size(); ++i)
+        if (sides[i].sheet)
+            left[i] = sides[i].sheet->rows;
     Line line;
     line.columns_ = &columns;
     for (;;) {
@@ -185,8 +213,7 @@ void Alignment::merge_sides(const Sheet& columns, std::vector<Side>& sides, cons
 }
 
 void Alignment::for_each_row(const std::string& table, const Visit& visit) const {
-    auto sides = sides_of(table);
-    merge_sides(tables_.at(table).sheet(), sides, visit);
+    visit_lines(table, false, visit);
 }
 
 void Alignment::add_latest(const std::string& table) const {
@@ -198,18 +225,7 @@ void Alignment::add_latest(const std::string& table) const {
 }
 
 void Alignment::for_each_figure(const std::string& table, const Visit& visit) const {
-    Sheet columns = tables_.at(table).sheet();
-    auto sides = sides_of(table);
-    if (const auto rank = columns.find("rank")) {
-        for (Side& side : sides) {
-            const std::int64_t recording = std::ssize(side.ranks);
-            side.rows = for_mean_rank({table, "", columns.fields, std::move(side.rows)}, recording);
-            if (!side.zeros.empty())
-                side.zeros[*rank] = recording;
-        }
-        columns.fields[*rank].rule = Rule::max;
-    }
-    merge_sides(columns, sides, visit);
+    visit_lines(table, true, visit);
 }
 
 } // namespace mpitap::store::algebra

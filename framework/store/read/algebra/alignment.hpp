@@ -12,6 +12,8 @@ class Line {
 public:
     /// The row of the last operand that has one.
     const Sheet::Row& latest() const { return *latest_; }
+    /// The same, with room for the further columns of `sheet`.
+    Sheet::Row copy_for(const Sheet& sheet) const;
     Rule rule(std::size_t column) const;
     /// One for each operand: zero where it counted and had nothing, and unknown where it did not
     /// count. Valid until the next call.
@@ -53,15 +55,18 @@ public:
 
 private:
     struct Side {
-        std::vector<Sheet::Row> rows;
+        std::shared_ptr<const Sheet> sheet; ///< Combined. Null if the operand has no such table.
         std::set<std::int64_t> ranks;
         Sheet::Row zeros;
     };
 
     void name_sites(std::size_t operand, SiteMap& builds);
-    std::vector<Side> sides_of(const std::string& table) const;
+    Side side_of(std::size_t operand, const std::string& table, std::size_t version,
+                 bool for_mean_rank) const;
+    void visit_lines(const std::string& table, bool for_mean_rank, const Visit& visit) const;
     void rename(std::size_t operand, Value& cell) const;
-    static void merge_sides(const Sheet& columns, std::vector<Side>& sides, const Visit& visit);
+    static void merge_sides(const Sheet& columns, const std::vector<Side>& sides,
+                            const Visit& visit);
 
     std::vector<Operand> operands_;
     Tables& result_;

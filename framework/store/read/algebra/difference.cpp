@@ -98,7 +98,7 @@ void DifferenceRun::add_difference(const Sheet& columns) {
     }
     add_table(std::move(difference), [=, this, &columns](Sheet& sheet) {
         alignment_.for_each_row(sheet.name, [&](const Line& line) {
-            Sheet::Row row = line.latest();
+            Sheet::Row row = line.copy_for(sheet);
             for (std::size_t i = 0; i < columns.fields.size(); ++i) {
                 const Field& field = columns.fields[i];
                 if (is_key(field.rule))

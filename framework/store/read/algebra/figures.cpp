@@ -23,7 +23,7 @@ bool is_figure(const Sheet& sheet, const Field& field) {
     if (sheet.name == "run.ranks")
         return field.name == "seconds";
     return !is_key(field.rule) && (field.type == Type::integer || field.type == Type::real) &&
-           !field.name.ends_with("_at");
+           !is_moment(field);
 }
 
 /// "MPI_Recv halo.c:16", "MPI_COMM_WORLD peer 3"

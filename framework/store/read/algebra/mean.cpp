@@ -55,7 +55,7 @@ void MeanRun::add_mean(const Sheet& columns) {
 
     add_table(std::move(mean), [=, this, &columns](Sheet& sheet) {
         alignment_.for_each_row(sheet.name, [&](const Line& line) {
-            Sheet::Row row = line.latest();
+            Sheet::Row row = line.copy_for(sheet);
             std::int64_t runs = 0;
             for (std::size_t i = 0; i < columns.fields.size(); ++i) {
                 if (is_key(columns.fields[i].rule))

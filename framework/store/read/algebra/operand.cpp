@@ -17,11 +17,11 @@ std::vector<std::size_t> recurring(const Sheet& sheet, Run::Origin origin) {
     std::vector<std::size_t> kept;
     for (std::size_t i = 0; i < sheet.fields.size(); ++i) {
         const std::string& name = sheet.fields[i].name;
-        const bool moment = is_key(sheet.fields[i].rule) &&
-                            (name == "at" || name.ends_with("_at") || name == "pid");
+        const bool unique =
+            is_key(sheet.fields[i].rule) && (is_moment(sheet.fields[i]) || name == "pid");
         const bool statistic = origin != Run::Origin::job && name.ends_with("_spread") &&
                                sheet.find(name.substr(0, name.rfind('_')));
-        if (!moment && !statistic)
+        if (!unique && !statistic)
             kept.push_back(i);
     }
     return kept;
@@ -48,7 +48,14 @@ std::optional<Sheet> Operand::columns(std::string_view table) const {
     return sheet;
 }
 
-Sheet Operand::table(std::string_view table) const {
+bool Operand::keeps_columns_of(std::string_view table) const {
+    return std::ranges::equal(columns(table).value().fields, run->columns(table)->fields, {},
+                              &Field::rule, &Field::rule);
+}
+
+std::shared_ptr<const Sheet> Operand::table(std::string_view table) const {
+    if (keeps_columns_of(table) && is_combined(*run->table(table)))
+        return {run, run->table(table)};
     Sheet sheet = columns(table).value();
     const auto kept = recurring(*run->columns(table), run->origin());
     std::size_t combined = 0;
@@ -64,15 +71,11 @@ Sheet Operand::table(std::string_view table) const {
             combined = sheet.rows.size();
         }
     });
-    return sheet;
+    return std::make_shared<Sheet>(std::move(sheet));
 }
 
 std::set<std::int64_t> Operand::ranks_with(std::string_view table) const {
-    std::set<std::int64_t> ranks;
-    if (const Sheet* recorded = run->table("run.tables"))
-        for (const std::size_t column = recorded->at("table"); const auto& row : recorded->rows)
-            if (text(row[column]) == table)
-                ranks.insert(ranks.end(), integer(row.front()));
+    auto ranks = coverage::ranks_with(*run, table);
     if (ranks.empty()) // The reader or an analysis made it, of all ranks.
         for (const Record& rank : run->records("run.ranks"))
             ranks.insert(ranks.end(), rank.rank());
@@ -80,11 +83,8 @@ std::set<std::int64_t> Operand::ranks_with(std::string_view table) const {
 }
 
 std::int64_t Operand::missing_ranks() const {
-    const auto ranks = run->records("run.ranks");
-    std::int64_t size = std::ssize(ranks);
-    for (const Record& rank : ranks)
-        size = std::max(size, integer(rank["job_size"]));
-    return size - std::ssize(ranks);
+    return static_cast<std::int64_t>(coverage::job_size(*run) -
+                                     run->table("run.ranks")->rows.size());
 }
 
 } // namespace mpitap::store::algebra

@@ -1,12 +1,9 @@
 #include "framework/store/read/algebra/saved.hpp"
 
 #include "framework/store/files.hpp"
-#include "framework/store/layout.hpp"
 #include "framework/store/read/algebra/mean.hpp"
 #include "framework/store/read/progress.hpp"
-#include "params/words.hpp"
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 namespace mpitap::store::algebra {
@@ -15,35 +12,38 @@ namespace {
 namespace fs = std::filesystem;
 using nlohmann::json;
 
-fs::path owner_of(const Directory& directory) {
-    return directory.path() / "owner";
-}
-
-fs::path tables_of(const Directory& directory) {
-    return directory.path() / "tables.cbor";
-}
-
 struct ToJson {
     json operator()(std::monostate /*unknown*/) const { return nullptr; }
     json operator()(auto value) const { return value; }
 };
 
-json encode(const Sheet& sheet) {
-    json table{{"name", sheet.name},
-               {"help", sheet.help},
-               {"columns", json::array()},
-               {"cells", json::array()}};
-    for (const Field& field : sheet.fields)
-        table["columns"].push_back({field.name, field.type, field.rule, field.unit, field.help});
-    auto& cells = table["cells"].get_ref<json::array_t&>();
-    cells.reserve(sheet.rows.size() * sheet.fields.size());
-    for (const auto& row : sheet.rows)
-        for (const Value& value : row)
-            cells.push_back(std::visit(ToJson{}, value));
+/// A table's cells are one array in a byte string, which is decoded only when it is asked for. The
+/// array has no stated length, so that a large table can come in parts.
+json encode(const Operand& operand, const std::string& name, bool whole) {
+    constexpr std::uint8_t array_begins = 0x9f, array_ends = 0xff;
+    json table{{"name", name}, {"columns", json::array()}};
+    json::binary_t::container_type cells{array_begins};
+    const auto add = [&](const Sheet& sheet, Part part) {
+        for (const auto& row : sheet.rows)
+            for (const Value& value : row)
+                json::to_cbor(std::visit(ToJson{}, value), cells);
+        if (!part.last)
+            return;
+        table["help"] = sheet.help;
+        for (const Field& field : sheet.fields)
+            table["columns"].push_back(
+                {field.name, field.type, field.rule, field.unit, field.help});
+    };
+    if (whole || operand.keeps_columns_of(name))
+        operand.run->read_in_parts(name, add);
+    else
+        add(*operand.table(name), {});
+    cells.push_back(array_ends);
+    table["cells"] = json::binary(std::move(cells));
     return table;
 }
 
-/// Each table is encoded by itself, as a byte string, so that it is decoded only when asked for.
+/// The operands of a mean need only what recurs; a difference is saved whole.
 json encode(const Operand& operand, bool whole) {
     json run{{"name", operand.name},
              {"difference", operand.run->origin() == Run::Origin::difference},
@@ -56,9 +56,7 @@ json encode(const Operand& operand, bool whole) {
     for (const auto& name : names) {
         progress.show(static_cast<double>(run["tables"].size()) /
                       static_cast<double>(names.size()));
-        json table = whole ? encode(*operand.run->table(name)) : encode(operand.table(name));
-        table["cells"] = json::binary(json::to_cbor(table["cells"]));
-        run["tables"].push_back(std::move(table));
+        run["tables"].push_back(encode(operand, name, whole));
     }
     return run;
 }
@@ -103,17 +101,14 @@ private:
     Origin origin_;
 };
 
-std::runtime_error occupied(const Directory& directory) {
-    return std::runtime_error(directory.path().string() +
-                              " already holds a run; remove it or choose another with -o");
+std::vector<Operand> decode(const std::string& bytes) {
+    std::vector<Operand> operands;
+    for (json& run : json::from_cbor(bytes))
+        operands.push_back({run.at("name"), std::make_shared<SavedRun>(std::move(run))});
+    return operands;
 }
 
 } // namespace
-
-void require_vacant(const Directory& directory) {
-    if (fs::exists(owner_of(directory)))
-        throw occupied(directory);
-}
 
 void save(const Operand& result, const Directory& directory) {
     const bool is_mean = dynamic_cast<const MeanRun*>(result.run.get()) != nullptr;
@@ -125,32 +120,34 @@ void save(const Operand& result, const Directory& directory) {
 
     if (std::error_code error; !fs::create_directories(directory.path(), error) && error)
         throw std::system_error(error, "cannot write " + directory.path().string());
-    if (!create_new(owner_of(directory),
-                    fmt::format("mpitap run format {}\n{} {}\n", format_version,
-                                is_mean ? "mean" : "difference", digest(bytes))))
-        throw occupied(directory);
+    Draft draft(directory.tables_file());
+    draft.write(bytes);
+    if (!directory.claim_for_result({is_mean, digest(bytes)}))
+        throw directory.occupied();
     try {
-        replace(tables_of(directory), bytes);
+        draft.commit();
     } catch (const std::system_error&) {
-        fs::remove(owner_of(directory));
+        directory.abandon();
         throw;
     }
 }
 
 std::shared_ptr<Tables> open_saved(const Directory& directory) {
     directory.check_format();
-    const auto lines = params::split(read_all(owner_of(directory)), "\r\n");
-    const auto claim = params::split(lines.back(), " ");
-    if (claim.front() != "mean" && claim.front() != "difference")
+    const auto damaged = [](const fs::path& file) {
+        return std::runtime_error(file.string() + " is damaged or cut short");
+    };
+    const auto result = directory.result();
+    if (!result && fs::exists(directory.tables_file()))
+        throw damaged(directory.owner_file());
+    if (!result)
         return nullptr;
-    const std::string bytes = read_all(tables_of(directory));
-    if (digest(bytes) != claim.back())
-        throw std::runtime_error(tables_of(directory).string() + " is damaged or cut short");
+    const std::string bytes = read_all(directory.tables_file());
+    if (digest(bytes) != result->digest)
+        throw damaged(directory.tables_file());
 
-    std::vector<Operand> operands;
-    for (json& run : json::from_cbor(bytes))
-        operands.push_back({run.at("name"), std::make_shared<SavedRun>(std::move(run))});
-    if (claim.front() == "mean")
+    auto operands = decode(bytes);
+    if (result->is_mean)
         return std::make_shared<MeanRun>(std::move(operands));
     return operands.at(0).run;
 }

@@ -6,9 +6,6 @@
 
 namespace mpitap::store::algebra {
 
-/// Throws std::runtime_error if the directory holds a run.
-void require_vacant(const Directory& directory);
-
 /// Of a mean, saves the tables of its operands. Throws std::exception, naming the file.
 void save(const Operand& result, const Directory& directory);
 

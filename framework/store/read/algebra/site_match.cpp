@@ -40,6 +40,10 @@ Sites sites_of(Run& run) {
     std::sort(sites.begin(), sites.end(), [](const Site& a, const Site& b) {
         return std::tie(a.file, a.position, a.name) < std::tie(b.file, b.position, b.name);
     });
+    return sites;
+}
+
+void add_calls(Run& run, Sites& sites) {
     if (const Sheet* calls = run.table("timing.calls"); calls != nullptr && has_counts(*calls)) {
         std::unordered_map<std::string_view, Site*> by_name;
         for (Site& site : sites)
@@ -54,7 +58,6 @@ Sites sites_of(Run& run) {
                                number(total["ranks"]);
             }
     }
-    return sites;
 }
 
 /// Zero if they cannot be one site.
@@ -125,6 +128,10 @@ std::optional<std::tuple<Part...>> key_if(bool wanted, const Part&... parts) {
 SiteMap match_sites(Run& from_run, Run& to_run) {
     Sites from = sites_of(from_run), to = sites_of(to_run);
     const auto from_builds = builds_of(from), to_builds = builds_of(to);
+    if (from_builds != to_builds) {
+        add_calls(from_run, from);
+        add_calls(to_run, to);
+    }
     const auto rebuilt = [&](const Site& site) {
         return !from_builds.contains(site.build) || !to_builds.contains(site.build);
     };

@@ -178,12 +178,12 @@ void StoredTrace::add_logs(const Rank& rank) {
             places_.push_back(place);
         ThreadLog& own = logs_[stream->second];
         own.places[static_cast<std::uint32_t>(row->number)] = number->second;
-        if (const auto entered = rank.entered(row->site))
+        if (const auto entered = rank.file().entered(row->site))
             own.unfinished.push_back({.type = Type::unfinished,
                                       .stream = static_cast<std::int32_t>(stream->second),
                                       .place = number->second,
                                       .began = *entered,
-                                      .ended = rank.last_seen()});
+                                      .ended = rank.file().last_seen()});
     }
 }
 
@@ -213,7 +213,7 @@ void StoredTrace::add_lane(Timeline& timeline, std::int32_t stream, Lane lane) {
     std::vector<Event> unfinished = setup.calls ? own.unfinished : std::vector<Event>();
     std::sort(unfinished.begin(), unfinished.end(),
               [](const Event& a, const Event& b) { return a.began < b.began; });
-    timeline.add({own.blocks, setup, time_of(stream), own.rank->last_seen(), unfinished});
+    timeline.add({own.blocks, setup, time_of(stream), own.rank->file().last_seen(), unfinished});
 }
 
 std::unique_ptr<trace::Cursor> StoredTrace::events(const trace::Selection& selection) {

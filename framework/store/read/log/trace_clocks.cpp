@@ -85,7 +85,7 @@ std::vector<std::string_view> StoredTrace::start_from(const std::vector<HostCloc
 std::int64_t StoredTrace::last_seen() const {
     std::int64_t last = 0;
     for (const ThreadLog& each : logs_)
-        last = std::max(last, clocks_[each.clock].time(each.rank->last_seen()));
+        last = std::max(last, clocks_[each.clock].time(each.rank->file().last_seen()));
     return last;
 }
 
@@ -128,7 +128,7 @@ void StoredTrace::fit_clocks() {
             if (header.started != unknown)
                 longest = std::max(longest, time.uncorrected(header.stopping != unknown
                                                                  ? header.stopping
-                                                                 : each.rank->last_seen()) -
+                                                                 : each.rank->file().last_seen()) -
                                                 time.uncorrected(header.started));
         }
         ClockFit fit(clocks_.size(), longest);
@@ -161,7 +161,7 @@ void StoredTrace::fill_clocks(Sheet& sheet) {
             continue;
         const Clock& clock = clocks_[logs_[i].clock];
         const double start = clock.time.start,
-                     end = clock.time.uncorrected(clock.reference->last_seen());
+                     end = clock.time.uncorrected(clock.reference->file().last_seen());
         const double ahead = -clock.time.correction(start),
                      ahead_at_end = -clock.time.correction(end);
         sheet.rows.push_back(
