@@ -83,9 +83,17 @@ std::string invisible_cause(const std::string& text) {
         return "; indent with spaces, not tabs";
     if (text.find("\u00a0") != std::string::npos)
         return "; the file has a no-break space";
-    if (text.find('\n') == std::string::npos && text.find('\r') != std::string::npos)
-        return "; its lines end in a carriage return alone";
     return {};
+}
+
+/// YAML lets a line end in a carriage return alone, which the parser takes for part of the line: a
+/// comment would swallow the file. In UTF-16 and UTF-32, such a byte may be part of a letter.
+std::string with_line_feeds(std::string text) {
+    if (text.find('\0') == std::string::npos)
+        for (std::size_t i = 0; i < text.size(); ++i)
+            if (text[i] == '\r' && text[i + 1] != '\n')
+                text[i] = '\n';
+    return text;
 }
 
 } // namespace
@@ -103,7 +111,7 @@ std::vector<Assignment> read_file(const std::filesystem::path& file) {
     if (!stream)
         throw Error(file.string() + ": " + std::strerror(errno));
 
-    const std::string text(std::istreambuf_iterator<char>(stream), {});
+    const auto text = with_line_feeds(std::string(std::istreambuf_iterator<char>(stream), {}));
     Flattener flattener(file);
     try {
         for (const auto& document : YAML::LoadAll(text))

@@ -6,7 +6,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
-#include <optional>
 #include <span>
 
 namespace mpitap::params {
@@ -116,10 +115,11 @@ RankSet parse_ranks(const Parameter& parameter, std::string_view text) {
 }
 
 std::string parse_path(std::string_view text) {
-    const char* home = std::getenv("HOME");
-    if (home != nullptr && (text == "~" || text.starts_with("~/")))
-        return home + std::string(text.substr(1));
-    return std::string(text);
+    if (text != "~" && !text.starts_with("~/"))
+        return std::string(text);
+    if (const auto home = home_directory())
+        return *home + std::string(text.substr(1));
+    throw Error(quote(text) + " needs HOME, which is not set to an absolute path");
 }
 
 std::string range(const Parameter& parameter) {
@@ -162,6 +162,11 @@ std::string valid_values(const Parameter& parameter) {
         break;
     }
     return "any text";
+}
+
+std::optional<std::string> home_directory() {
+    const char* home = std::getenv("HOME");
+    return home != nullptr && home[0] == '/' ? std::optional<std::string>(home) : std::nullopt;
 }
 
 Parameters::Value parse(const Parameter& parameter, std::string_view text) {

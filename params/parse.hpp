@@ -3,6 +3,7 @@
 
 #include <mpitap/parameter.hpp>
 
+#include <optional>
 #include <stdexcept>
 
 namespace mpitap::params {
@@ -16,6 +17,9 @@ std::string_view type_name(Parameter::Type type);
 
 /// What `parameter` accepts, such as "an integer from 1 to 9".
 std::string valid_values(const Parameter& parameter);
+
+/// $HOME. Nothing unless that is absolute, so that the working directory never stands in for it.
+std::optional<std::string> home_directory();
 
 /// Throws Error.
 Parameters::Value parse(const Parameter& parameter, std::string_view text);

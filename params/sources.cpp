@@ -89,8 +89,8 @@ std::vector<Assignment> gather(const CommandLine& command_line, const fs::path& 
     add_environment(all);
     for (auto file = command_line.files.rbegin(); file != command_line.files.rend(); ++file)
         add_file(all, *file);
-    if (const char* home = std::getenv("HOME"); home != nullptr && home[0] == '/')
-        add_optional_file(all, fs::path(home) / ".config/mpitap/params.yaml");
+    if (const auto home = home_directory())
+        add_optional_file(all, fs::path(*home) / ".config/mpitap/params.yaml");
     add_optional_file(all, site_directory / "params.yaml");
     return all;
 }

@@ -64,6 +64,21 @@ TEST_F(Settings, MistakesStopTheRunBeforeItStarts) {
     expect_refused("--mca module none --mca module_timing_skip local", {"would have no effect"});
 }
 
+TEST_F(Settings, NothingIsTakenFromTheWorkingDirectory) {
+    for (const char* file : {"params.yaml", ".config/mpitap/params.yaml",
+                             "mpitap_module_planted.so", "~/mpitap_module_planted.so"})
+        write(file, "planted: 1\n");
+    write(".openmpi/mca-params.conf", "orte_fork_agent = planted\n");
+    for (const std::string home : {"-u HOME", "HOME=", "HOME=."}) {
+        const std::string mpitap =
+            "env " + home + " LTDL_LIBRARY_PATH=: MPITAP_MCA_mca_component_path=:/usr::, mpitap ";
+        EXPECT_THAT(ok(mpitap + "info; " + mpitap + "run -q -- env").out,
+                    Not(HasSubstr("planted")));
+        EXPECT_THAT(run(mpitap + "info --mca mca_component_path '~'").err,
+                    HasSubstr("'~' needs HOME"));
+    }
+}
+
 TEST_F(Settings, YamlOutputReadsBack) {
     const std::string settings =
         " --mca module ^timing --mca output 'a: #b' --mca clock_tsc_priority 3";

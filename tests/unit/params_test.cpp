@@ -83,9 +83,10 @@ TEST_F(File, ReadsTheSameHoweverItWasSaved) {
     std::string wide = "\xff\xfe";
     for (const char letter : std::string("a_b: 1\nc: x,y\n"))
         wide += {letter, '\0'};
-    for (const std::string& content : Words{"a_b: 1\nc: x,y", "\uFEFFa_b: 1\r\nc: x,y\r\n",
-                                            "---\na:\n  b: '1' # note\nc:\n- x\n- y\n...\n",
-                                            "a: {b: \"1\"}\n---\nc: [x, y]\n", wide})
+    for (const std::string& content :
+         Words{"a_b: 1\nc: x,y", "\uFEFFa_b: 1\r\nc: x,y\r\n",
+               "---\na:\n  b: '1' # note\nc:\n- x\n- y\n...\n", "a: {b: \"1\"}\n---\nc: [x, y]\n",
+               "# note\ra_b: 1\rc: x,y\r", wide})
         EXPECT_THAT(settings_in(content), ElementsAre("a_b=1", "c=x,y")) << content;
     EXPECT_THAT(settings_in(""), IsEmpty());
     EXPECT_THAT(settings_in("# only a comment\n---\n"), IsEmpty());
@@ -99,7 +100,6 @@ TEST_F(File, NamesTheLineOfAMistake) {
         {"a: 1\nb: [1\n", "not valid YAML"},
         {"a:\n\tb: 1\n\tc: 2\n", "indent with spaces"},
         {"a: 1\nb:\u00a02\nc: 3\n", "no-break space"},
-        {"a: 1\rb: 2\r", "carriage return alone"},
         {"a: &x\n  b: *x\n", "too deeply nested"},
         {std::string(2 << 20, '#'), "at most 1 MiB"}};
     for (const auto& mistake : mistakes)
