@@ -12,8 +12,10 @@ libmpitap_la_LINK = $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=link $(CC) $(LDFLAGS) 
     $(shared_ldflags) -avoid-version -Wl,-z,now,-z,initfirst,-z,nodelete \
     -Wl,--version-script=$(srcdir)/framework/mpi/entry/exports.map -o $@
 
-# Packing neighbouring stores into vectors costs the wrappers more instructions than it saves.
-adapter_cxxflags = $(AM_CXXFLAGS) -fvisibility=hidden -fno-tree-slp-vectorize -Wno-deprecated-declarations
+# Packing neighbouring stores into vectors costs the wrappers more instructions than it saves;
+# the loops over a program's lists ask for vectors by pragma.
+adapter_cxxflags = $(AM_CXXFLAGS) -fvisibility=hidden -fno-tree-slp-vectorize -fopenmp-simd \
+    -Wno-deprecated-declarations
 # The runtime is always loaded first, so an adapter needs its name and, unlike by Libtool, no path.
 adapter_ldflags = $(plugin_ldflags) -Wl,.libs/libmpitap-runtime.so
 

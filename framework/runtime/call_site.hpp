@@ -136,8 +136,9 @@ private:
     std::vector<std::pair<const void*, RunningModule*>> direct_owners_;
 
 public:
-    std::uint64_t key = 0;    ///< Last, as the wrappers seldom read it.
-    std::uint32_t object = 0; ///< The record of the binary that the call is in.
+    std::uint64_t key = 0;       ///< Last, as the wrappers seldom read it.
+    void* destination = nullptr; ///< What `next` is, unless the adapter has put something between.
+    std::uint32_t object = 0;    ///< The record of the binary that the call is in.
 };
 
 } // namespace mpitap::runtime

@@ -211,7 +211,7 @@ Thread& Runtime::this_thread() {
         thread.call = &add_row(threads_table,
                                CurrentCall{.thread = static_cast<std::int32_t>(thread.number)});
         thread.key_flags = (paused_ ? SiteKey::paused : 0) |
-                           (site_clock().read != nullptr ? SiteKey::other_clock : 0);
+                           (detouring_ || site_clock().read != nullptr ? SiteKey::detour : 0);
         thread.writer = &writer();
         thread.reserve_workspace(0);
         unused_threads_.push_back(&thread);
@@ -238,7 +238,7 @@ CallSite& Runtime::add_site(Thread& thread, std::uint64_t key, std::string_view 
     site->kind = kind;
     site->function = function;
     site->thread = thread.number;
-    site->next = next;
+    site->next = site->destination = next;
     site->now = thread.call;
     site->read_clock = site_clock();
     site->key = key;
@@ -278,6 +278,13 @@ void Runtime::recheck_sites() {
     const std::scoped_lock lock(threads_mutex_);
     for (Thread& thread : threads_)
         thread.key_flags |= SiteKey::recheck;
+}
+
+void Runtime::always_detour() {
+    const std::scoped_lock lock(threads_mutex_);
+    detouring_ = true;
+    for (Thread& thread : threads_)
+        thread.key_flags |= SiteKey::detour;
 }
 
 void Runtime::drop_unloaded_sites(Thread& thread) {

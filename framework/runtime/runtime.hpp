@@ -28,6 +28,8 @@ public:
     /// Makes every thread call drop_unloaded_sites() before its next call.
     void recheck_sites();
     void drop_unloaded_sites(Thread& thread);
+    /// From now on, no thread finds a site without the detour.
+    void always_detour();
 
     void before_start(std::string_view mpi_library, Library& library);
     void after_start(const Job& job);
@@ -97,6 +99,7 @@ private:
     std::deque<Thread> threads_;
     std::vector<Thread*> unused_threads_;
     bool paused_ = false;
+    bool detouring_ = false;
     std::deque<PublishedVariable> published_;
 };
 

@@ -16,7 +16,7 @@ struct SiteKey {
     static constexpr std::uint64_t paused = 1ULL << 63;
     static constexpr std::uint64_t foreign = 1ULL << 62; ///< Not the program's own call.
     /// On no site, so that a thread that looks with it misses, and always takes the detour.
-    static constexpr std::uint64_t other_clock = 1ULL << 61;
+    static constexpr std::uint64_t detour = 1ULL << 61;
     /// The same, until the thread has checked that its sites' code is still loaded.
     static constexpr std::uint64_t recheck = 1ULL << 60;
 
@@ -61,7 +61,7 @@ public:
     /// When the outer call that was last found on the stack had been entered.
     std::int64_t confirmed_outer = unknown;
 
-    std::atomic<std::uint64_t> key_flags = 0; ///< Of SiteKey: paused, other_clock, recheck.
+    std::atomic<std::uint64_t> key_flags = 0; ///< Of SiteKey: paused, detour, recheck.
     CurrentCall* call = nullptr;
     /// The site for a wrapper that is about to be entered from the detour or a Fortran binding.
     CallSite* handed = nullptr;

@@ -73,9 +73,11 @@ TEST_P(Case, DerivedTypes) { check("derived_types.c"); }
 TEST_P(Case, Errors) { check("errors.cpp"); }
 TEST_P(Case, FileIo) { check("file_io.c"); }
 TEST_P(Case, ForkAndLateFinalize) { check("fork_and_late_finalize.c"); }
+TEST_P(Case, FortranErrors) { check("fortran_errors.f90"); }
 TEST_P(Case, FortranF08) { check("fortran_f08.f90"); }
 TEST_P(Case, FortranHeader) { check("fortran_header.f90"); }
 TEST_P(Case, FortranModule) { check("fortran_module.f90"); }
+TEST_P(Case, HandledErrors) { check("handled_errors.c"); }
 TEST_P(Case, IgnoredArguments) { check("ignored_arguments.c"); }
 TEST_P(Case, NullRequests) { check("null_requests.c"); }
 TEST_P(Case, OneSided) { check("one_sided.c"); }

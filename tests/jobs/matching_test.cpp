@@ -1,4 +1,5 @@
 // Pairs and waits, against what the programs themselves know.
+#include "tests/support/seeds.hpp"
 #include "tests/support/shell.hpp"
 
 #include <sstream>
@@ -13,8 +14,10 @@ class Matching : public Job {};
 
 TEST_P(Matching, SeededTrafficPairsAsTheLibraryDid) {
     build("envelopes.c", "-O0");
-    for (const std::string seed : {"1", "2"}) {
-        const Outcome outcome = ok("rm -rf out; " + tapped("./envelopes " + seed, "--trace", 3));
+    for (const int seed : seeds(2)) {
+        SCOPED_TRACE("seed " + std::to_string(seed));
+        const Outcome outcome =
+            ok("rm -rf out; " + tapped("./envelopes " + std::to_string(seed), "--trace", 3));
         std::map<std::string, std::string> truth, found;
         std::istringstream lines(ok("cat truth-*").out);
         for (std::string size, line; lines >> size >> line;)
@@ -41,6 +44,20 @@ TEST_P(Matching, SaysWhereOrderIsNotGuaranteed) {
     EXPECT_THAT(doubts("3"), ElementsAre("overtaking is allowed"));
     EXPECT_THAT(doubts("4"), ElementsAre("overtaking is allowed"));
     EXPECT_THAT(doubts("5"), ElementsAre("threads raced", "threads raced"));
+}
+
+TEST_P(Matching, CancelledAndTruncatedMessagesShiftNoPair) {
+    build("mishaps.c");
+    const Outcome outcome = ok(tapped("./mishaps", "--trace", 1));
+    const bool cancelled = outcome.out == "cancelled 1\n";
+    const Rows messages = table("matching.messages").where("certain", "true");
+    EXPECT_EQ(messages.where("receive_site", site("mishaps.c", "next")).only().at("bytes"),
+              cancelled ? "2" : "1");
+    EXPECT_EQ(messages.where("receive_site", site("mishaps.c", "whole")).only().at("bytes"), "4");
+    EXPECT_THAT(outcome.err, HasSubstr(cancelled ? "Matched 3 of 3" : "Matched 4 of 4"));
+
+    ok("rm -r out; " + tapped("./mishaps free", "--trace", 1));
+    EXPECT_THAT(table("matching.messages").where("tag", "1").column("certain"), Each("false"));
 }
 
 TEST_P(Matching, EveryMessageOfTheOtherProgramsHasItsReceive) {

@@ -39,7 +39,7 @@ protected:
     }
     /// A control variable of each library, and how the environment sets it to 5000.
     std::string setting() const {
-        return on_openmpi() ? "btl_vader_eager_limit" : "MPIR_CVAR_BCAST_SHORT_MSG_SIZE";
+        return on_openmpi() ? "btl_self_eager_limit" : "MPIR_CVAR_BCAST_SHORT_MSG_SIZE";
     }
     std::string set() const { return (on_openmpi() ? "OMPI_MCA_" : "") + setting() + "=5000 "; }
 };
@@ -112,8 +112,11 @@ TEST_P(Mpit, ProgramThatUsesMpiTItselfSeesNoDifference) {
         return alone.out;
     };
     build("tools/tool_user.c");
-    // The thread level stays, and MPI_T stays closed, although we are using it.
-    EXPECT_THAT(expect_no_difference("lIqlFl"), Not(HasSubstr("MPI_T_pvar_get_num(&count) = 0")));
+    // The thread level stays, and MPI_T stays closed although we use it. MPICH 5 opens it itself.
+    const bool opens =
+        ok(mpiexec(1) + "mpitap vars --performance").out.starts_with("MPICH Version: 5");
+    EXPECT_EQ(occurrences(expect_no_difference("lIqlFl"), "MPI_T_pvar_get_num(&count) = 0"),
+              opens ? 1 : 0);
     expect_no_difference("((lIql)l)lF");
     expect_no_difference("I(qlw)lF");
     EXPECT_EQ(control(on_openmpi() ? "coll_tuned_alltoall_small_msg" : "MPIR_CVAR_BCAST_MIN_PROCS"),
@@ -189,6 +192,8 @@ TEST_P(Mpit, EqualRunsHaveEqualControls) {
     const Rows first = controls(), second = controls();
     ASSERT_EQ(first.size(), second.size());
     EXPECT_THAT(first.where("name", "btl_ofi_verbose").column("value"), Each("0"));
+    // Open MPI 5 leaves this one on the stack.
+    EXPECT_THAT(first.where("name", "mpi_ft_verbose").column("value"), Each(""));
     for (std::size_t i = 0; i < first.size(); ++i)
         EXPECT_EQ(first[i], second[i]);
 }

@@ -1,5 +1,6 @@
 // For mpi4py, a site is a line of the script. Debian's mpi4py is for Open MPI alone; TEST_PYTHONS
-// names further prefixes, each with its own Python, mpi4py and MPI, as .ci/pythons makes them.
+// names further prefixes, each with its own Python, mpi4py and MPI, as contrib/check-pythons makes
+// them.
 #include "tests/support/shell.hpp"
 
 #include <regex>

@@ -1,6 +1,8 @@
 /* backlog N [threads]: rank 0 sends N messages on a communicator of its own before rank 1 asks
  * for any. Then rank 0 posts 7 receives, 2 of them wildcards, twice over; some are cancelled,
  * persistent or freed, so that a miscount in the first round would show in the second. */
+#include "leave_together.h"
+
 #include <mpi.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -57,6 +59,7 @@ int main(int argc, char** argv) {
     post_seven(me);
     post_seven(me);
     MPI_Query_thread(&value);
+    leave_together(me);
     MPI_Finalize();
     return value != level;
 }

@@ -1,4 +1,6 @@
 /* faults FAULT [mended]: a program with one planted fault, or its healthy twin. */
+#include "leave_together.h"
+
 #include <mpi.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -224,17 +226,6 @@ static void callback(void) {
     work(400);
 }
 
-/* Over TCP, MPICH 4.0 hangs if one rank finalizes while the other is still in a call. */
-static void meet_outside_mpi(void) {
-    char name[64];
-    (void)snprintf(name, sizeof name, "done-%d-%d", getppid(), rank);
-    if (symlink(".", name) != 0)
-        abort();
-    (void)snprintf(name, sizeof name, "done-%d-%d", getppid(), 1 - rank);
-    while (unlink(name) != 0)
-        usleep(200);
-}
-
 int main(int argc, char** argv) {
     static const struct {
         const char* name;
@@ -268,8 +259,7 @@ int main(int argc, char** argv) {
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
         if (strstr(argv[1], faults[i].name) != NULL)
             faults[i].run();
-    if (getenv("UCX_TLS") != NULL)
-        meet_outside_mpi();
+    leave_together(rank);
     MPI_Finalize();
     return 0;
 }

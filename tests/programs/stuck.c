@@ -104,6 +104,18 @@ static void flooded(void) {
     receive_receive();
 }
 
+static void unanswered(void) {
+    MPI_Request request;
+    if (me == 0) {
+        MPI_Irecv(&data[0], 1, MPI_INT, 1, 0, W, &request);
+        MPI_Sendrecv_replace(&data[1], 1, MPI_INT, MPI_PROC_NULL, 0, MPI_ANY_SOURCE, 1, W, NONE);
+    } else if (me == 1) {
+        MPI_Probe(0, 0, W, NONE);
+    } else {
+        MPI_Sendrecv(data, 1 << 20, MPI_INT, 0, 2, NULL, 0, MPI_INT, MPI_PROC_NULL, 0, W, NONE);
+    }
+}
+
 static void slow_sum(void* in, void* out, int* count, MPI_Datatype* type) {
     (void)in, (void)out, (void)count, (void)type;
     pause();
@@ -149,7 +161,7 @@ int main(int argc, char** argv) {
     WAY(receive_receive), WAY(send_send), WAY(wrong_tag), WAY(mismatch), WAY(absent),
         WAY(forgotten);
     WAY(overlap), WAY(one_too_many), WAY(gone_past), WAY(flooded);
-    WAY(slow), WAY(long_collective), WAY(polling);
+    WAY(slow), WAY(long_collective), WAY(polling), WAY(unanswered);
     if (strstr(how, "help") != NULL)
         help_after(strcmp(how, "helped") == 0 ? 1 : 100);
     MPI_Finalize();

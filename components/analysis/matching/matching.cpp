@@ -90,10 +90,15 @@ private:
     bool matched_;
 };
 
+bool is_cancelled_send(const trace::Event& event) {
+    return event.type == trace::Event::Type::end && event.peer == no_peer && event.tag == unknown32;
+}
+
 struct Tally final : trace::Listener {
     void on_event(const trace::Event& event, const trace::Step& /*call*/) override {
         ++events;
         sends += event.type == trace::Event::Type::send ? 1 : 0;
+        sends -= is_cancelled_send(event) && sends > 0 ? 1 : 0;
         receives += event.type == trace::Event::Type::receive ||
                             (event.type == trace::Event::Type::end && event.peer >= 0)
                         ? 1

@@ -1,4 +1,4 @@
-// Derives the unexpected queue where the library gave no figure, and names the deepest queues.
+// Derives the depths that the module could not see, and names the deepest queues.
 #include <mpitap/coverage.hpp>
 #include <mpitap/wording.hpp>
 
@@ -56,10 +56,17 @@ Change deepest(std::vector<Change> changes) {
     return peak;
 }
 
-/// A queue that fills while its rank is blocked is never sampled. For each rank that has been
-/// in one call for a while: a lower bound on what it was sent and has not asked for.
+/// A rank that has been in one call for this long is taken to be blocked.
+constexpr double settled_seconds = 0.5;
+
+/// MPI_Recv, which waits as a probe does.
+bool is_in_plain_receive(const Record& thread) {
+    return text(thread["waiting"]) == "receive" && text(thread["function"]).starts_with("MPI_Recv");
+}
+
+/// A queue that fills while its rank is blocked is never sampled. For each such rank: a lower bound
+/// on what it was sent and has not asked for.
 std::map<std::int64_t, Change> left_waiting(Run& run) {
-    constexpr double settled_seconds = 0.5;
     std::map<std::int64_t, double> last_seen;
     for (const Record& rank : run.records("run.ranks"))
         last_seen[rank.rank()] = number(rank["last_seen_at"]);
@@ -70,7 +77,7 @@ std::map<std::int64_t, Change> left_waiting(Run& run) {
             seen != last_seen.end() && text(thread["waiting"]) != "outside" &&
             seen->second - number(thread["entered_at"]) >= settled_seconds)
             // The receive that it is in has taken nothing.
-            waiting[thread.rank()] = {seen->second, text(thread["function"]) == "MPI_Recv" ? 1 : 0,
+            waiting[thread.rank()] = {seen->second, is_in_plain_receive(thread) ? 1 : 0,
                                       thread["site"]};
     if (waiting.empty() || !coverage::tables_are_whole(run))
         return {};
@@ -88,6 +95,38 @@ std::map<std::int64_t, Change> left_waiting(Run& run) {
             receiver->second.count -= integer(calls["calls"]);
     }
     return waiting;
+}
+
+/// The module hears of a blocking receive when it returns. For each rank that is blocked or died in
+/// one: the receives that it has posted, and the latest.
+std::map<std::int64_t, Change> left_posted(Run& run) {
+    // A rank that is on the move may show one receive in two tables.
+    std::map<std::int64_t, double> entered_by;
+    for (const Record& rank : run.records("run.ranks"))
+        entered_by[rank.rank()] = text(rank["state"]) == "died"
+                                      ? std::numeric_limits<double>::infinity()
+                                      : number(rank["last_seen_at"]) - settled_seconds;
+    const auto communicators = run.records("run.communicators");
+    const Value any_source = communicators.empty() ? Value() : communicators.front()["any_source"];
+
+    std::map<std::int64_t, Change> posted;
+    for (const Record& thread : run.records("run.threads"))
+        if (const double at = number(thread["entered_at"]);
+            (is_in_plain_receive(thread) || text(thread["waiting"]) == "exchange") &&
+            (integer(thread["source"]) >= 0 || thread["source"] == any_source) &&
+            at <= entered_by[thread.rank()]) {
+            Change& all = posted[thread.rank()];
+            if (all.count++ == 0 || at > all.at)
+                all = {at, all.count, thread["site"]};
+        }
+    if (posted.empty())
+        return {};
+    for (const Record& request : run.records("run.requests"))
+        if (const auto all = posted.find(request.rank());
+            all != posted.end() &&
+            (text(request["operation"]) == "receive" || text(request["operation"]) == "exchange"))
+            ++all->second.count;
+    return posted;
 }
 
 std::string describe(const std::vector<Record>& depths, std::string_view queue,
@@ -116,16 +155,18 @@ public:
             return;
         const auto changes = changes_of(run);
         const auto waiting = left_waiting(run);
+        const auto posted = left_posted(run);
         for (auto& row : sheet.rows) {
             const std::int64_t rank = integer(row[0]),
                                recorded = integer(row[sheet.at("peak")], -1);
+            const bool is_posted = text(row[sheet.at("queue")]) == "posted";
             Change peak{0, -1, {}};
-            if (recorded < 0 && changes.contains(rank))
+            if (!is_posted && recorded < 0 && changes.contains(rank))
                 peak = deepest(changes.at(rank));
-            if (waiting.contains(rank) &&
-                waiting.at(rank).count > std::max<std::int64_t>(peak.count, 0))
-                peak = waiting.at(rank);
-            if (text(row[sheet.at("queue")]) != "unexpected" || peak.count <= recorded)
+            if (const auto& left = is_posted ? posted : waiting;
+                left.contains(rank) && left.at(rank).count > std::max<std::int64_t>(peak.count, 0))
+                peak = left.at(rank);
+            if (peak.count <= recorded)
                 continue;
             row[sheet.at("peak")] = peak.count;
             row[sheet.at("basis")] = std::string_view("derived");

@@ -127,7 +127,7 @@ void Location::end(const Event& detail, OTF2_TimeStamp at) {
     if (!started)
         return;
     Event& message = started.mapped();
-    if (message.type == Type::send)
+    if (message.type == Type::send && detail.peer != no_peer)
         return check(OTF2_EvtWriter_MpiIsendComplete(writer_, nullptr, at, wide(detail.request)));
     if (detail.peer != any_peer) { // Otherwise the library did not say, and the post's word stands.
         message.peer = detail.peer;

@@ -69,21 +69,21 @@ Part* meet(std::size_t slot) noexcept;
     }
 }
 
-void add_to(Counter& counter, std::int64_t amount) {
-    counter.value = static_cast<std::int64_t>(static_cast<std::uint64_t>(counter.value) + amount);
+void hit(Counter& counter, std::int64_t amount) {
+    add_to(counter.value, amount);
     ++counter.hits;
 }
 
 [[gnu::noinline]] void count_slowly(const mpitap_probe* probe, std::int64_t amount) noexcept {
     if (!is_paused)
-        with_part(probe, [&](Part& part) { add_to(*part.counter, amount); });
+        with_part(probe, [&](Part& part) { hit(*part.counter, amount); });
 }
 
 void count(const mpitap_probe* probe, std::int64_t amount) noexcept {
     const Part* part = known_part(probe);
     if (part == nullptr || is_paused.load(std::memory_order_relaxed)) [[unlikely]]
         return count_slowly(probe, amount);
-    add_to(*part->counter, amount);
+    hit(*part->counter, amount);
 }
 
 template <bool Relative>

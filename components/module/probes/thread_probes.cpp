@@ -19,7 +19,7 @@ void ThreadProbes::wrap_or_grow(Part& part) {
 
 void ThreadProbes::enter(Part& part, bool paused) {
     Region& sums = paused ? uncounted_ : *part.region;
-    ++sums.calls;
+    add_to(sums.calls, 1);
     if (depth_ == deepest) [[unlikely]] {
         ++part.too_deep;
         return;
@@ -56,7 +56,7 @@ void ThreadProbes::pop(std::int64_t now) {
     sums->exclusive_seconds.ticks += now - frame->resumed_at.ticks;
     if (frame->outermost) {
         part->timed = false;
-        sums->seconds.ticks += now - frame->entered_at.ticks;
+        add_to(sums->seconds.ticks, now - frame->entered_at.ticks);
         sums->mpi_seconds.ticks += in_mpi_.ticks - frame->mpi_before.ticks;
     }
     if (depth_ > 0)

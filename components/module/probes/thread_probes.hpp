@@ -62,8 +62,8 @@ public:
         std::atomic_ref(row.number).store(0, std::memory_order_relaxed);
         const std::size_t size = part.probe.arguments->store(row.message, arguments);
         const std::int64_t now = row.at.ticks = ticker_();
-        std::atomic_ref(row.number)
-            .store(part.counter->value = ++part.counter->hits, std::memory_order_release);
+        add_to(part.counter->value, 1);
+        std::atomic_ref(row.number).store(++part.counter->hits, std::memory_order_release);
         if (log_ != nullptr)
             log_->add_note(part.probe.note, now, row.message.arguments.data(), size);
     }

@@ -4,6 +4,7 @@
 #include <mpitap/budget.hpp>
 
 #include <deque>
+#include <map>
 
 namespace mpitap::queues {
 namespace {
@@ -133,8 +134,7 @@ public:
         const std::scoped_lock lock(mutex_);
         started_ = true;
         countable_ = library_->can_count_unexpected();
-        if (!countable_ && !ledger_)
-            ledger_.emplace(host_);
+        keeps_ledgers_ |= !countable_;
     }
 
     /// Messages that are never received would otherwise go unseen.
@@ -147,18 +147,21 @@ public:
     void watch(Site& site) override {
         if (library_ == nullptr)
             return;
+        Ledger* ledger = site.kind != Kind::completion && site.kind != Kind::probe
+                             ? ledger_of(site.thread)
+                             : nullptr;
         // Each queue is sampled just before the calls that can shrink it.
         if (site.kind == Kind::completion)
             site.observe(completions_.emplace_back(Completion{*this}),
                          {.enter_from = completing_.due()});
         else if (site.kind != Kind::send && site.function != "MPI_Iprobe")
-            site.observe(receives_.emplace_back(Reception{*this, site.id}),
-                         {.enter_from = receiving_.due(), .post_from = &post_from_});
-        if (ledger_ &&
-            (site.function.starts_with("MPI_Mrecv") || site.function.starts_with("MPI_Imrecv")))
-            site.observe(matched_.emplace_back(MatchedEntry{*ledger_, site.id}));
-        else if (ledger_)
-            site.observe(entries_.emplace_back(LedgerEntry{*ledger_, site.id}));
+            site.observe(receives_.emplace_back(Reception{*this, ledger, site.id}),
+                         {.enter_from = receiving_.due(),
+                          .post_from = ledger == nullptr ? &post_from_ : nullptr});
+        const bool matched =
+            site.function.starts_with("MPI_Mrecv") || site.function.starts_with("MPI_Imrecv");
+        if (ledger != nullptr)
+            site.observe(entries_.emplace_back(LedgerEntry{*ledger, site.id, matched}));
     }
 
 private:
@@ -171,11 +174,14 @@ private:
             });
         }
         void on(const Post& post) {
+            if (ledger != nullptr)
+                ledger->note_receive();
             if (post.depth >= module.post_from_.load(std::memory_order_relaxed))
                 module.see_post(post, site, std::exchange(sampled, false));
         }
 
         Queues& module;
+        Ledger* ledger;
         SiteId site;
         bool sampled = false;
     };
@@ -191,18 +197,24 @@ private:
     };
 
     struct LedgerEntry {
-        void on(const Send& send) { ledger.add(send.message.peer, site); }
-        void on(const Post& /*post*/) { ledger.add(unknown32, site); }
+        void on(const Send& send) { ledger.note_send(send.message.peer); }
+        void on(const Leave& call) {
+            if (matched)
+                ledger.note_receive();
+            ledger.enter_noted(call, site);
+        }
+
         Ledger& ledger;
         SiteId site;
+        bool matched; ///< A matched probe's message is received without being posted.
     };
 
-    /// A matched probe's message is received without being posted.
-    struct MatchedEntry {
-        void on(const Leave& /*call*/) { ledger.add(unknown32, site); }
-        Ledger& ledger;
-        SiteId site;
-    };
+    /// Null where the library can be asked.
+    Ledger* ledger_of(std::size_t thread) {
+        while (keeps_ledgers_ && ledgers_.size() <= thread)
+            ledgers_.emplace_back(host_);
+        return keeps_ledgers_ ? &ledgers_[thread] : nullptr;
+    }
 
     std::optional<std::int64_t> sample_unexpected(SiteId site, std::int64_t at) {
         if (!countable_)
@@ -231,7 +243,7 @@ private:
         return static_cast<double>(peak);
     }
 
-    void see_post(const Post& post, SiteId site, bool sampled) {
+    [[gnu::noinline]] void see_post(const Post& post, SiteId site, bool sampled) {
         const std::scoped_lock lock(mutex_);
         posted_.see(post.depth, site, host_.now());
         post_from_ = posted_.peak + 1;
@@ -257,11 +269,11 @@ private:
     Library* library_ = nullptr;
     Budget receiving_, completing_;
     Gates::Limit post_from_ = 0;
-    std::optional<Ledger> ledger_;
+    bool keeps_ledgers_ = false;
+    std::deque<Ledger> ledgers_;
     std::deque<Reception> receives_;
     std::deque<Completion> completions_;
     std::deque<LedgerEntry> entries_;
-    std::deque<MatchedEntry> matched_;
 
     std::mutex mutex_; ///< Guards the rest.
     bool started_ = false;

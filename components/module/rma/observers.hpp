@@ -3,6 +3,7 @@
 
 #include <mpitap/lookup.hpp>
 #include <mpitap/module.hpp>
+#include <mpitap/totals.hpp>
 
 namespace mpitap::rma {
 
@@ -16,6 +17,7 @@ struct Accesses {
 };
 
 class Rma;
+struct Synchronized;
 
 class Observer {
 public:
@@ -34,14 +36,15 @@ public:
 
 private:
     static void count(Accesses& row, std::int64_t bytes) {
-        std::atomic_ref(row.calls).store(row.calls + 1, std::memory_order_relaxed);
-        row.bytes += bytes;
+        add_to(row.calls, 1);
+        add_to(row.bytes, bytes);
         row.sizes.add(bytes);
     }
 
     void meet(Label window, std::int32_t target, std::int64_t bytes);
 
     Lookup<Accesses> rows_;
+    Lookup<Synchronized> synchronized_;
     Rma& module_;
     SiteId site_;
     Text function_;

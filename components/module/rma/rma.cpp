@@ -108,9 +108,7 @@ struct Target {
 };
 
 struct Window {
-    std::int64_t complete(std::int32_t target, Completion strength) {
-        if (target != any_peer)
-            return targets[target].complete(strength);
+    std::int64_t complete(Completion strength) {
         std::int64_t total = 0;
         for (auto& [rank, each] : targets)
             total += each.complete(strength);
@@ -137,6 +135,20 @@ EpochKind kind_of(Step step) {
 }
 
 } // namespace
+
+/// What one site's calls on a window and a target lead to, kept so that they search for nothing.
+struct Synchronized {
+    std::int64_t complete(Completion strength) const {
+        return target != nullptr ? target->complete(strength) : window->complete(strength);
+    }
+
+    const Communicator* handle = nullptr;
+    Step step{};
+    Window* window = nullptr;
+    Target* target = nullptr; ///< Null for all of them.
+    Instance* instance = nullptr;
+    Epochs* row = nullptr;
+};
 
 class Rma final : public Module {
 public:
@@ -176,38 +188,39 @@ public:
         return row;
     }
 
-    void synchronize(const Synchronize& event) {
+    Synchronized& add_synchronized() {
         const std::scoped_lock lock(mutex_);
-        Window& window = windows_[event.window->label];
-        const EpochKind kind = kind_of(event.step);
-        Epochs*& row = window.epochs[{kind, event.target}];
-        if (row == nullptr)
-            row = &epochs_.add(host_.add_row(
-                epochs_table, Epochs{event.window->label,
-                                     event.target != any_peer ? event.target : unknown32, kind}));
-        row->seconds.ticks += event.ticks;
+        return synchronized_.emplace_back();
+    }
+
+    void synchronize(const Synchronize& event, Synchronized& found) {
+        const std::scoped_lock lock(mutex_);
+        if (found.handle != event.window || found.step != event.step) [[unlikely]]
+            found = find(event);
+        Epochs& row = *found.row;
+        add_to(row.seconds.ticks, event.ticks);
 
         switch (event.step) {
         case Step::fence:
             // Whether a fence opened an epoch shows only when the next one closes it.
-            row->epochs +=
-                std::exchange(instances_[event.window].after_fence, event.opens_epoch) ? 1 : 0;
+            if (std::exchange(found.instance->after_fence, event.opens_epoch))
+                add_to(row.epochs, 1);
             [[fallthrough]];
         case Step::complete:
         case Step::unlock:
         case Step::unlock_all:
-            return row->add_operations(window.complete(event.target, whole_epoch));
+            return row.add_operations(found.complete(whole_epoch));
         case Step::flush:
         case Step::flush_local:
-            ++row->epochs;
-            return row->add_operations(
-                window.complete(event.target, kind == EpochKind::flush ? remotely : locally));
+            add_to(row.epochs, 1);
+            return row.add_operations(
+                found.complete(event.step == Step::flush ? remotely : locally));
         case Step::post:
         case Step::start:
         case Step::lock:
         case Step::lock_all:
-            ++row->epochs;
-            instances_[event.window].after_fence = false;
+            add_to(row.epochs, 1);
+            found.instance->after_fence = false;
             return;
         case Step::wait:
         case Step::other:
@@ -230,17 +243,37 @@ public:
     }
 
 private:
+    [[gnu::noinline]] Synchronized find(const Synchronize& event) {
+        Window& window = windows_[event.window->label];
+        const bool to_one = event.target != any_peer;
+        Epochs*& row = window.epochs[{kind_of(event.step), event.target}];
+        if (row == nullptr)
+            row = &epochs_.add(host_.add_row(epochs_table, Epochs{event.window->label,
+                                                                  to_one ? event.target : unknown32,
+                                                                  kind_of(event.step)}));
+        return {event.window,
+                event.step,
+                &window,
+                to_one ? &window.targets[event.target] : nullptr,
+                &instances_[event.window],
+                row};
+    }
+
     Host& host_;
     std::deque<Observer> observers_;
     Totals<Accesses> accesses_;
     Totals<Epochs> epochs_;
     std::mutex mutex_; ///< Guards the windows: any thread may close an epoch.
     std::map<Label, Window> windows_;
+    std::deque<Synchronized> synchronized_;
     std::map<const Communicator*, Instance> instances_; ///< Bounded, as the addresses are reused.
 };
 
 void Observer::on(const Synchronize& event) {
-    module_.synchronize(event);
+    const std::uint64_t key = key_of(event.window->label, event.target);
+    Synchronized* found = synchronized_.find_again(key);
+    module_.synchronize(
+        event, found != nullptr ? *found : synchronized_.add(key, module_.add_synchronized()));
 }
 
 void Observer::on(const Expose& event) {

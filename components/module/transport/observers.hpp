@@ -46,8 +46,8 @@ public:
 
 private:
     void count(Peer& row, std::int64_t bytes, bool synchronous) {
-        ++row.messages;
-        row.bytes += bytes;
+        add_to(row.messages, 1);
+        add_to(row.bytes, bytes);
         row.sizes.add(bytes);
         if ((bytes > row.eager_limit || (synchronous && row.synchronous_is_rendezvous)) &&
             row.rendezvous != unknown)
@@ -76,8 +76,8 @@ public:
         Volume* row = volumes_.find_again(key_of(label, 0));
         if (row == nullptr) [[unlikely]]
             row = &meet(label);
-        ++row->calls;
-        row->bytes_sent += operation.bytes_sent;
+        add_to(row->calls, 1);
+        add_to(row->bytes_sent, operation.bytes_sent);
         row->bytes_received += operation.bytes_received;
     }
 

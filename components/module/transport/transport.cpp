@@ -123,7 +123,7 @@ private:
     }
     if (route.eager_limit != unknown) {
         row.eager_limit = route.eager_limit;
-        row.rendezvous = std::max<std::int64_t>(row.rendezvous, 0);
+        std::atomic_ref(row.rendezvous) = std::max<std::int64_t>(row.rendezvous, 0);
         row.protocol_basis = Basis::derived;
         row.synchronous_is_rendezvous = route.synchronous_is_rendezvous;
     }
@@ -131,7 +131,7 @@ private:
 }
 
 [[gnu::noinline]] void Sender::count_rendezvous(Peer& row, std::int64_t bytes) {
-    ++row.rendezvous;
+    add_to(row.rendezvous, 1);
     rendezvous_.add(Rendezvous{bytes, row.peer});
 }
 

@@ -32,8 +32,11 @@ public:
     /// Adds a row to one of the module's tables. It is part of the run from now on, whatever
     /// becomes of the process, and it never moves.
     template <class Row>
-    Row& add_row(const Table& table, const Row& initial) {
+    Row& add_row(const Table& table, Row initial) {
         static_assert(std::is_trivially_copyable_v<Row> && alignof(Row) <= 8);
+#if __has_builtin(__builtin_clear_padding)
+        __builtin_clear_padding(&initial); // Or valgrind reports the write() that copies it out.
+#endif
         return *static_cast<Row*>(append(table, &initial, sizeof initial));
     }
 

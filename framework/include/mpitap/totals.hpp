@@ -8,7 +8,14 @@
 
 namespace mpitap {
 
-/// Rows that several threads add and write. It takes no lock, so a fork or a reader harms nothing.
+/// For a cell that one thread at a time writes, while others may read it. It wraps around.
+[[gnu::always_inline]] inline void add_to(std::int64_t& cell, std::int64_t amount) {
+    const std::uint64_t sum = static_cast<std::uint64_t>(cell) + static_cast<std::uint64_t>(amount);
+    std::atomic_ref(cell).store(static_cast<std::int64_t>(sum), std::memory_order_relaxed);
+}
+
+/// Rows that several threads add, and count in with add_to(). It takes no lock, so a fork or a
+/// reader harms nothing.
 template <class Row>
 class Totals {
 public:

@@ -1,6 +1,7 @@
 // The adapter's face to the entry library.
 #include "framework/mpi/adapter/callers.hpp"
 #include "framework/mpi/adapter/detour.hpp"
+#include "framework/mpi/adapter/handled_errors.hpp"
 #include "framework/mpi/adapter/tool/stand_ins.hpp"
 
 namespace mpitap::mpi {
@@ -13,6 +14,10 @@ bool is_wrapped(const Function& function) {
 void* wrapper_for(int number) {
     const Function& function = functions[static_cast<std::size_t>(number)];
     return is_wrapped(function) ? function.wrapper : nullptr;
+}
+
+void* stand_in(int stub, void* next) {
+    return tool::stand_in(stub, handled_errors::stand_in(stub, next));
 }
 
 bool wraps_fortran(int number) {
@@ -34,7 +39,7 @@ void prepare() {
 extern "C" [[gnu::visibility("default")]] const mpitap::mpi::Adapter*
 mpitap_open_adapter(const mpitap::mpi::EntryLibrary& entry_library) noexcept {
     using namespace mpitap::mpi;
-    static const Adapter adapter{wrapper_for, tool::stand_in, wraps_fortran, fortran_wrapper,
+    static const Adapter adapter{wrapper_for, stand_in, wraps_fortran, fortran_wrapper,
                                  [] { process->recheck_sites(); }};
     entry = &entry_library;
     process = mpitap::runtime::Runtime::instance();

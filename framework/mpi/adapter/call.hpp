@@ -82,9 +82,15 @@ public:
              size > thread.workspace.capacity && !make_room(thread, size)))
             return nullptr;
         std::int64_t* handles = thread.workspace.handles;
+        if (size <= few_handles) [[likely]] {
 #pragma GCC unroll 4
-        for (std::uint32_t i = 0; i < size; ++i)
-            handles[i] = bits_of(list[i]);
+            for (std::uint32_t i = 0; i < size; ++i)
+                handles[i] = bits_of(list[i]);
+        } else {
+#pragma omp simd simdlen(8)
+            for (std::size_t i = 0; i < size; ++i)
+                handles[i] = bits_of(list[i]);
+        }
         now.requests.count = size;
         if (handles == nullptr)
             __builtin_unreachable();
@@ -98,6 +104,8 @@ public:
     std::int64_t bytes_received = 0;
 
 private:
+    static constexpr std::uint32_t few_handles = 4;
+
     /// Ends even if the program's error handler throws.
     class Inside {
     public:
@@ -121,11 +129,11 @@ private:
         return guarded([&] { thread.reserve_workspace(size); });
     }
 
+    /// From the end, as the first of a list are the likeliest to have completed.
     MPITAP_INLINE static bool all_placeholders(int count, const MPI_Request* list) {
-        int i = 0;
-        while (i < count && abi::is_placeholder(list[i]))
-            ++i;
-        return i == count;
+        while (count > 0 && abi::is_placeholder(list[count - 1]))
+            --count;
+        return count == 0;
     }
 };
 

@@ -1,6 +1,5 @@
 #include "framework/mpi/adapter/callers.hpp"
 
-#include "framework/mpi/adapter/python.hpp"
 #include "framework/mpi/adapter/unseen.hpp"
 #include "framework/runtime/loaded_object.hpp"
 
@@ -162,17 +161,12 @@ bool is_tail_call_of_mpi4py(const void* caller, int stub) {
            (object->symbol("Py_GetVersion") != nullptr || is_part_of_library(*object));
 }
 
-/// mpi4py's return addresses are never kept as sites, so each of its calls comes here.
 [[gnu::noinline]] Route python_route(Thread& thread, int function) {
-    const auto number = static_cast<std::uint64_t>(function);
-    // With the function in the low bits too, since only those spread the keys of one line.
-    const std::uint64_t address = store::script_line_mark | number |
-                                  std::uint64_t{python::current_line()} << store::script_line_shift;
-    const std::uint64_t key =
-        SiteKey::of(reinterpret_cast<const void*>(address), number) | thread.pause_flag();
-    if (CallSite* site = thread.sites.find(key)) [[likely]]
+    const std::uint64_t key = python_key(thread, function);
+    if (CallSite* site = thread.sites.find(key))
         return {site, nullptr};
-    return {&process->add_site(thread, key, name_of(function), functions[number].kind,
+    return {&process->add_site(thread, key, name_of(function),
+                               functions[static_cast<std::size_t>(function)].kind,
                                entry->next(function)),
             nullptr};
 }
@@ -228,7 +222,7 @@ CallSite* own_twin(const CallSite& site) noexcept {
     CallSite* twin = thread.sites.find(site.key);
     if (twin == nullptr)
         guarded([&] {
-            twin = &process->add_site(thread, site.key, site.function, site.kind, site.next);
+            twin = &process->add_site(thread, site.key, site.function, site.kind, site.destination);
         });
     return twin;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "framework/mpi/adapter/library.hpp"
+#include "framework/mpi/adapter/python.hpp"
 
 namespace mpitap::mpi {
 
@@ -22,6 +23,17 @@ struct Route {
     runtime::CallSite* site; ///< Null if the call is not the program's.
     void* next;              ///< Where to pass it on in that case.
 };
+
+/// mpi4py's return addresses are never kept as sites: the script's line stands in their place.
+[[gnu::always_inline]] inline std::uint64_t python_key(const runtime::Thread& thread,
+                                                       int function) {
+    const auto number = static_cast<std::uint64_t>(function);
+    // With the function in the low bits too, since only those spread the keys of one line.
+    const std::uint64_t address = store::script_line_mark | number |
+                                  std::uint64_t{python::current_line()} << store::script_line_shift;
+    return runtime::SiteKey::of(reinterpret_cast<const void*>(address), number) |
+           thread.pause_flag();
+}
 
 /// After this, Thread::current is the calling thread's own if the route has a site.
 Route find_route(const void* caller, int stub) noexcept;

@@ -9,7 +9,7 @@
 namespace mpitap::mpi {
 
 /// How many children have been made with each description.
-using Ordinals = std::map<std::string, std::int64_t>;
+using Ordinals = std::map<std::uint64_t, std::uint64_t>;
 
 struct Comm::Details {
     store::LabelRecord* own_label = nullptr;
@@ -20,26 +20,6 @@ struct Comm::Details {
 
 namespace communicators {
 namespace {
-
-using Row = CommunicatorRow;
-
-constexpr Column last_collective = MPITAP_COLUMN(
-    Row, site, max, "", "Where the latest collective operation that returned was called");
-constexpr std::array columns{
-    MPITAP_COLUMN(Row, handle, max, "", "How run.threads and run.requests refer to it"),
-    MPITAP_COLUMN(Row, any_source, max, "", "MPI_ANY_SOURCE; other negative ranks are no process"),
-    MPITAP_COLUMN(Row, identity, max, "", "The same on every member"),
-    MPITAP_COLUMN(Row, communicator, max, "", "Its name, or where it was made"),
-    MPITAP_COLUMN(Row, members, max, "", "World ranks, in runs of first:count:stride"),
-    MPITAP_COLUMN(Row, remote_members, max, "", "The same for an intercommunicator's other side"),
-    MPITAP_COLUMN(Row, collectives, max, "", "How many collective operations have returned"),
-    function_at(last_collective),
-    last_collective,
-    MPITAP_COLUMN(Row, freed, max, "", "Whether the program has freed it"),
-};
-constexpr Table table{.name = "run.communicators",
-                      .help = "The communicators and windows that exist, and some freed lately",
-                      .columns = columns};
 
 struct Members {
     const Group* local;
@@ -66,11 +46,16 @@ Members members_of(const Comm& comm) {
     return {comm.local, comm.remote, comm.own_rank};
 }
 
+std::uint64_t digest_of(const std::array<std::uint64_t, 3>& words) {
+    return std::hash<std::string_view>{}(
+        {reinterpret_cast<const char*>(words.data()), sizeof words});
+}
+
 /// Nothing that could call the program back is called with the lock held.
 class Registry {
 public:
     Comm& add(HandleMap<Comm>& map, std::int64_t handle, const Members& members, Comm* parent,
-              const std::string& kinship, Labels::Made label) {
+              std::uint64_t kinship, Labels::Made label) {
         Comm& comm = blank();
         const Group& peers = members.remote != nullptr ? *members.remote : *members.local;
         static_cast<Communicator&>(comm) = {
@@ -88,8 +73,9 @@ public:
         *comm.details = {label.own};
         *comm.row = {.identity = comm.identity,
                      .communicator = comm.label,
-                     .members = process->text(members.local->members),
-                     .remote_members = comm.is_inter() ? process->text(peers.members) : Text{},
+                     .members = members.local->text,
+                     .remote_members = comm.is_inter() ? peers.text : Text{},
+                     .any_source = MPI_ANY_SOURCE,
                      .handle = handle};
         retire(map.replace(handle, &comm));
         // The library reuses a handle only when no request needs what it stood for.
@@ -110,18 +96,16 @@ public:
     Labels labels;
 
 private:
-    std::int64_t identity(const Members& members, Comm* parent, const std::string& kinship) {
-        const std::string& one = members.local->members;
-        const std::string& other = members.remote != nullptr ? members.remote->members : one;
-        const std::string description =
-            store::digest(kinship + "|" + std::min(one, other) + "|" + std::max(one, other));
-        const std::int64_t ordinal =
+    std::int64_t identity(const Members& members, Comm* parent, std::uint64_t kinship) {
+        const std::uint64_t one = members.local->digest;
+        const std::uint64_t other = members.remote != nullptr ? members.remote->digest : one;
+        const std::uint64_t description =
+            digest_of({kinship, std::min(one, other), std::max(one, other)});
+        const std::uint64_t ordinal =
             (parent != nullptr ? parent->details->children : orphans_)[description]++;
-        const std::int64_t ancestry = parent != nullptr ? parent->identity : 0;
+        const auto ancestry = static_cast<std::uint64_t>(parent != nullptr ? parent->identity : 0);
         // 53 bits, so that it survives JSON.
-        return static_cast<std::int64_t>(
-            store::hash(std::to_string(ordinal) + "|" + std::to_string(ancestry) + description) >>
-            11);
+        return static_cast<std::int64_t>(digest_of({ordinal, ancestry, description}) >> 11);
     }
 
     Comm& blank() {
@@ -137,7 +121,8 @@ private:
             still_referenced_ = retired_.size();
         }
         if (unused_.empty())
-            return *new Comm(&process->add_row(table, Row{}), new Comm::Details);
+            return *new Comm(&process->add_row(communicators_table, CommunicatorRow{}),
+                             new Comm::Details);
         Comm* comm = unused_.back();
         unused_.pop_back();
         return *comm;
@@ -156,7 +141,7 @@ Registry& registry() {
 Comm& add_made(HandleMap<Comm>& map, std::int64_t handle, const Members& members,
                const Origin& origin) {
     const std::scoped_lock lock(registry().mutex);
-    return registry().add(map, handle, members, origin.parent, std::to_string(origin.tag),
+    return registry().add(map, handle, members, origin.parent, origin.tag,
                           registry().labels.made_at(origin.site));
 }
 
@@ -165,7 +150,8 @@ Comm& add_named(HandleMap<Comm>& map, std::int64_t handle, const Members& member
     const std::scoped_lock lock(registry().mutex);
     if (Comm* by_another_thread = map.find(handle))
         return *by_another_thread;
-    return registry().add(map, handle, members, nullptr, name, registry().labels.named(name));
+    return registry().add(map, handle, members, nullptr, store::hash(name),
+                          registry().labels.named(name));
 }
 
 template <class Make>
@@ -187,11 +173,13 @@ Neighbors find_neighbors(const Comm& comm, MPI_Comm handle) {
     if (topology == MPI_CART) {
         int dimensions = 0;
         MPITAP_PMPI(Cartdim_get)(handle, &dimensions);
-        std::vector<bool> real;
+        std::vector<Neighbors::Range> real;
         for (int dimension = 0; dimension < dimensions; ++dimension) {
             int below = 0, above = 0;
             MPITAP_PMPI(Cart_shift)(handle, dimension, 1, &below, &above);
-            real.insert(real.end(), {below != MPI_PROC_NULL, above != MPI_PROC_NULL});
+            if (below != MPI_PROC_NULL || above != MPI_PROC_NULL)
+                real.push_back({2 * dimension + (below != MPI_PROC_NULL ? 0 : 1),
+                                2 * dimension + (above != MPI_PROC_NULL ? 2 : 1)});
         }
         return {real, real};
     }
@@ -201,8 +189,10 @@ Neighbors find_neighbors(const Comm& comm, MPI_Comm handle) {
     } else if (topology == MPI_DIST_GRAPH) {
         MPITAP_PMPI(Dist_graph_neighbors_count)(handle, &sources, &destinations, &weighted);
     }
-    return {std::vector(static_cast<std::size_t>(sources), true),
-            std::vector(static_cast<std::size_t>(destinations), true)};
+    const auto all = [](int count) {
+        return std::vector(count > 0 ? 1 : 0, Neighbors::Range{0, count});
+    };
+    return {all(sources), all(destinations)};
 }
 
 } // namespace

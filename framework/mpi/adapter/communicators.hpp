@@ -1,27 +1,19 @@
 // Communicators and windows: their members, and identities that need no communication.
 #pragma once
 
+#include "framework/mpi/adapter/communicator_row.hpp"
 #include "framework/mpi/adapter/groups.hpp"
 #include "framework/mpi/adapter/handle_map.hpp"
 
 namespace mpitap::mpi {
 
-/// A row of run.communicators. It is reused some time after its communicator is freed.
-struct CommunicatorRow {
-    std::int64_t collectives = 0;
-    SiteId site{};
-    std::int64_t identity = 0;
-    Label communicator{};
-    Text members{};
-    Text remote_members{};
-    bool freed = false;
-    std::int32_t any_source = MPI_ANY_SOURCE;
-    std::int64_t handle = 0;
-};
-
 /// Which of a topology's neighbours are real, as opposed to MPI_PROC_NULL.
 struct Neighbors {
-    std::vector<bool> sources, destinations;
+    /// The places from `first` to before `end`, in the order of the buffers.
+    struct Range {
+        std::int32_t first, end;
+    };
+    std::vector<Range> sources, destinations;
 };
 
 struct Comm : Communicator {

@@ -1,6 +1,7 @@
 #include "framework/mpi/adapter/detour.hpp"
 
 #include "framework/mpi/adapter/call.hpp"
+#include "framework/mpi/adapter/handled_errors.hpp"
 #include "framework/runtime/loaded_object.hpp"
 
 #include <bit>
@@ -65,11 +66,6 @@ private:
 };
 
 template <class... Words>
-Word call_words(void* function, Words... arguments) {
-    return reinterpret_cast<Word (*)(Words...)>(function)(arguments...);
-}
-
-template <class... Words>
 Word pass_on_foreign(const Function& function, void* next, Words... arguments) {
     const Word result = call_words(next, arguments...);
     if (function.changed_type >= 0 && static_cast<int>(result) == MPI_SUCCESS)
@@ -78,9 +74,26 @@ Word pass_on_foreign(const Function& function, void* next, Words... arguments) {
     return result;
 }
 
+/// Each `enter` takes the commonest case and jumps on with the rest, so that it saves few
+/// registers and copies no arguments.
 struct FromC {
+    /// Every call of mpi4py's comes here.
     template <class... Words>
     static Word enter(double key_bits, Words... arguments) {
+        const auto key = std::bit_cast<std::uint64_t>(key_bits);
+        const int number = SiteKey::function(key);
+        Thread& thread = *Thread::current;
+        if (python::is_followed(SiteKey::caller(key)) && thread.handed == nullptr)
+            if (CallSite* site = thread.sites.find(python_key(thread, number))) {
+                thread.handed = site;
+                return call_words(functions[static_cast<std::size_t>(number)].wrapper,
+                                  arguments...);
+            }
+        return enter_slowly(key_bits, arguments...);
+    }
+
+    template <class... Words>
+    [[gnu::noinline]] static Word enter_slowly(double key_bits, Words... arguments) {
         const auto key = std::bit_cast<std::uint64_t>(key_bits);
         const int number = SiteKey::function(key);
         const Function& function = functions[static_cast<std::size_t>(number)];
@@ -91,6 +104,8 @@ struct FromC {
         const Entering entering(thread, *way.site);
         way.site->now->waiting = Waiting::entering;
         thread.handed = way.site;
+        if (handled_errors::are_watched) [[unlikely]]
+            return handled_errors::call_wrapper(function.wrapper, *way.site, arguments...);
         return call_words(function.wrapper, arguments...);
     }
 };
@@ -101,22 +116,44 @@ struct FromFortran {
     template <class... Words>
     static Word enter(double stub_bits, Words... arguments) {
         const auto stub = std::bit_cast<std::uint64_t>(stub_bits);
-        const auto next = reinterpret_cast<Word (*)(Words...)>(fortran_targets[stub]);
         const std::uint16_t number = entry->stubs[stub].function;
         const void* caller = __builtin_return_address(0);
+        Thread& thread = *Thread::current;
+        CallSite* site = thread.sites.find(thread.key_of(caller, number));
+        if (site == nullptr || functions[number].plain)
+            return enter_slowly(stub_bits, std::bit_cast<double>(caller), arguments...);
+        return hand_over(thread, *site, fortran_targets[stub], arguments...);
+    }
+
+    template <class... Words>
+    [[gnu::noinline]] static Word enter_slowly(double stub_bits, double caller_bits,
+                                               Words... arguments) {
+        const auto stub = std::bit_cast<std::uint64_t>(stub_bits);
+        const auto* caller = std::bit_cast<const void*>(caller_bits);
+        const auto next = reinterpret_cast<Word (*)(Words...)>(fortran_targets[stub]);
+        const std::uint16_t number = entry->stubs[stub].function;
         CallSite* site = Thread::current->sites.find(Thread::current->key_of(caller, number));
         if (site == nullptr && (site = find_route(caller, static_cast<int>(stub)).site) == nullptr)
             return next(arguments...);
         Thread& thread = *Thread::current;
         if (const Function& function = functions[number]; function.plain)
             return timed(thread, *site, function.waiting, next, arguments...);
+        return hand_over(thread, *site, fortran_targets[stub], arguments...);
+    }
 
-        thread.handed = site;
-        const Word result = next(arguments...);
-        if (std::exchange(thread.handed, nullptr) == nullptr) [[likely]]
+    MPITAP_INLINE static Word hand_over(Thread& thread, CallSite& site, void* binding,
+                                        auto... arguments) {
+        thread.handed = &site;
+        const Word result = call_words(binding, arguments...);
+        if (thread.handed == nullptr) [[likely]]
             return result;
-        // The binding had nothing to ask of the library, as with an empty list of requests.
-        return timed(thread, *site, Waiting::nothing, [&] { return result; });
+        return count_unreached(thread, site, result);
+    }
+
+    /// The binding had nothing to ask of the library, as with an empty list of requests.
+    [[gnu::noinline]] static Word count_unreached(Thread& thread, CallSite& site, Word result) {
+        thread.handed = nullptr;
+        return timed(thread, site, Waiting::nothing, [&] { return result; });
     }
 
     MPITAP_INLINE static Word timed(Thread& thread, CallSite& site, Waiting waiting, auto function,

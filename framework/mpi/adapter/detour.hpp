@@ -9,6 +9,11 @@ namespace mpitap::mpi {
 /// Every MPI argument and result travels in one general register or stack slot.
 using Word = std::uintptr_t;
 
+template <class... Words>
+Word call_words(void* function, Words... arguments) {
+    return reinterpret_cast<Word (*)(Words...)>(function)(arguments...);
+}
+
 /// Both take any MPI function's arguments as they are. The `double` before them carries bits in
 /// %xmm0, where it displaces nothing.
 ///

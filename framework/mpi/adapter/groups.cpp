@@ -1,6 +1,7 @@
 #include "framework/mpi/adapter/groups.hpp"
 
 #include "framework/mpi/adapter/lifecycle.hpp"
+#include "framework/store/files.hpp"
 
 #include <numeric>
 
@@ -15,6 +16,10 @@ const Group& shared(Group&& group) {
     static std::mutex mutex;
     static auto& groups = *new std::map<std::string, Group>;
     const std::scoped_lock lock(mutex);
+    if (const auto known = groups.find(group.members); known != groups.end())
+        return known->second;
+    group.text = process->text(group.members);
+    group.digest = store::hash(group.members);
     std::string key = group.members;
     return groups.try_emplace(std::move(key), std::move(group)).first->second;
 }

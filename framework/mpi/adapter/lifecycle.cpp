@@ -13,6 +13,7 @@ namespace {
 struct State {
     std::recursive_mutex mutex;
     std::set<std::int64_t> open;
+    std::atomic<bool> running = false;
 };
 
 State& state() {
@@ -31,6 +32,10 @@ bool is_last(std::int64_t session) {
 }
 
 } // namespace
+
+bool is_running() {
+    return state().running;
+}
 
 std::string library_description() {
     // A newer library of the same ABI may write more than this header allows for.
@@ -80,6 +85,7 @@ void started(std::int64_t session) noexcept {
         {
             const std::scoped_lock lock(state().mutex);
             state().open.insert(session);
+            state().running = true;
             MPI_Group world = *world_group();
             MPITAP_PMPI(Group_rank)(world, &job.rank);
             MPITAP_PMPI(Group_size)(world, &job.size);
@@ -108,6 +114,7 @@ void ended(std::int64_t session) noexcept {
         if (is_last(session))
             process->after_end();
         state().open.erase(session);
+        state().running = !state().open.empty();
     });
 }
 

@@ -13,6 +13,9 @@ void started(std::int64_t session) noexcept;
 void ending(std::int64_t session) noexcept;
 void ended(std::int64_t session) noexcept;
 
+/// It takes no lock.
+bool is_running();
+
 /// All that MPI_Get_library_version says.
 std::string library_description();
 

@@ -98,7 +98,7 @@ struct Releases {
     std::uint32_t depth;
     std::array<std::uint32_t, 15> lines;
 };
-constinit thread_local Releases releases{};
+[[gnu::tls_model("initial-exec")]] constinit thread_local Releases releases{};
 
 void* on_save_thread() {
     const std::uint32_t line = lines->current();

@@ -3,23 +3,6 @@
 namespace mpitap::mpi {
 namespace {
 
-constexpr Column origin = MPITAP_COLUMN(Request, site, max, "", "Where it was started");
-constexpr std::array columns{
-    MPITAP_COLUMN(Request, handle, max, "", "The request's handle, as a number"),
-    function_at(origin),
-    origin,
-    MPITAP_COLUMN(Request, operation, max, "", "What it does"),
-    MPITAP_COLUMN(Request, communicator, max, "", "A handle of run.communicators"),
-    MPITAP_COLUMN(Request, peer, max, "", "The other rank, in the communicator"),
-    MPITAP_COLUMN(Request, tag, max, "",
-                  "The tag, where negative is any, or a collective's number"),
-    MPITAP_COLUMN(Request, active, max, "", "Always true"),
-};
-constexpr Table table{.name = "run.requests",
-                      .help = "Requests that were started and not yet completed by the program",
-                      .columns = columns,
-                      .vacant_if_zero = "active"};
-
 constexpr std::size_t buckets_for_each_request = 4;
 constexpr std::size_t fewest_buckets = 256;
 
@@ -47,7 +30,7 @@ bool Requests::grow() noexcept {
     return guarded([&] {
         if (++records_ * buckets_for_each_request >= mask_)
             rehash(std::max(fewest_buckets, (mask_ + 1) * 4));
-        unused_ = &process->add_row(table, Request{});
+        unused_ = &process->add_row(requests_table, Request{});
     });
 }
 

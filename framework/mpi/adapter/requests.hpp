@@ -2,31 +2,12 @@
 #pragma once
 
 #include "framework/mpi/adapter/communicators.hpp"
+#include "framework/mpi/adapter/request_row.hpp"
 
 #include <functional>
 #include <sched.h>
 
 namespace mpitap::mpi {
-
-enum class Operation : std::uint8_t {
-    receive,
-    exchange,
-    matched_receive,
-    partitioned_receive,
-    read,
-    duplicate, ///< MPI_Comm_idup; `comm` is the new communicator.
-    send,      ///< From here on, nothing arrives on completion.
-    synchronous_send,
-    buffered_send,
-    partitioned_send,
-    collective,
-    other,
-};
-constexpr std::string_view words_of(Operation /*tag*/) {
-    return "receive,exchange,matched_receive,partitioned_receive,read,duplicate,send,synchronous_"
-           "send,"
-           "buffered_send,partitioned_send,collective,other";
-}
 
 /// Whether it waits in the library's queue of posted receives.
 constexpr bool is_posted(Operation operation) {
@@ -41,29 +22,6 @@ constexpr Begin::Role role_of(Operation operation) {
         return operation == Operation::partitioned_send ? partitioned_send : send;
     return other;
 }
-
-/// What every request needs fills the first cache line.
-struct Request {
-    std::int64_t handle;
-    runtime::CallSite* origin; ///< The call that started it.
-    Request* next;
-    std::int64_t communicator;
-    Comm* comm; ///< Null if no module will need it.
-    SiteId site;
-    std::int32_t peer;
-    std::int32_t tag; ///< For a collective operation, its number on the communicator.
-    Operation operation;
-    bool active;
-    bool persistent;
-    bool unused; ///< Lets the three before it be set by one store.
-
-    std::uint64_t serial; ///< Only under MPI_THREAD_MULTIPLE.
-    std::int64_t number;  ///< As in Begin, if its origin wants that; zero if it has none.
-    // What a persistent request moves each time.
-    std::int64_t bytes_sent;
-    std::int64_t bytes_received;
-    std::int64_t meeting; ///< For a persistent collective operation, its latest Meet::number.
-};
 
 /// What the program asked for, without the bookkeeping.
 struct Pending {
@@ -115,7 +73,7 @@ public:
             request.tag = pending.tag;
             request.operation = pending.operation;
             request.active = true;
-            request.persistent = request.unused = false;
+            request.persistent = request.cancelling = false;
             if constexpr (concurrent)
                 serial_.store(request.serial = horizon() + 1, std::memory_order_relaxed);
             adjust(request);

@@ -20,7 +20,7 @@ struct Wrapper<Number, What, Result(Arguments...)> {
         if (site == nullptr) [[unlikely]] {
             site = thread.handed;
             if (site == nullptr || runtime::SiteKey::function(site->key) != Number ||
-                (site->read_clock.read != nullptr && site->now->waiting != Waiting::entering))
+                ((key & runtime::SiteKey::detour) != 0 && site->now->waiting != Waiting::entering))
                 return take_detour(key, arguments...);
             thread.handed = nullptr;
         }

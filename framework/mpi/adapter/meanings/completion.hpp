@@ -46,6 +46,8 @@ MPITAP_INLINE void emit_end(runtime::CallSite& site, const Request& request,
                      abi::bytes_in(*status)};
         else
             event.peer = reported ? no_peer : any_peer;
+    } else if (request.cancelling && (status == nullptr || abi::cancelled(*status))) [[unlikely]] {
+        event = {request.number, status != nullptr ? no_peer : any_peer, unknown32, 0};
     }
     site.emit(event);
 }
@@ -266,6 +268,18 @@ struct Peek : Meaning {
         if (result == MPI_SUCCESS && awaited.tracked() && is_done(flag))
             awaited.completed(0, status);
         return call.finish(result);
+    }
+};
+
+struct Cancel : Meaning {
+    static int run(Call& call, MPI_Request* request) {
+        // Beforehand, since another thread may be waiting for it.
+        if (request != nullptr)
+            requests.update(bits_of(*request), requests.horizon(), [](Request& record) {
+                record.cancelling = role_of(record.operation) == Begin::Role::send;
+                return true;
+            });
+        return call.finish(call.invoke(Waiting::nothing, request));
     }
 };
 

@@ -70,6 +70,7 @@ private:
             request.origin = &call.site;
             request.site = call.site.id;
             request.active = true;
+            request.cancelling = false;
             started = {request.operation, request.communicator, request.peer, request.tag,
                        request.comm};
             if (is_posted(request.operation))

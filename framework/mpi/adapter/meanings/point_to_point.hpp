@@ -179,7 +179,7 @@ MPITAP_INLINE int exchange(Call& call, const Envelope& to, const Envelope& from,
         to.show_as_destination(call.now);
         result = receive_now(call, Waiting::exchange, from, last, leading...);
     }
-    if (result == MPI_SUCCESS && to.rank != MPI_PROC_NULL) [[likely]]
+    if ((result == MPI_SUCCESS || was_truncated(result)) && to.rank != MPI_PROC_NULL) [[likely]]
         record_send(call, to, count, type);
     if constexpr (ends_in_request<Last>)
         if (result == MPI_SUCCESS && from.rank == MPI_PROC_NULL && to.rank != MPI_PROC_NULL)

@@ -39,26 +39,28 @@ std::int64_t block(Counts counts, Types types, std::size_t i) {
         return counts[i] > 0 ? bytes(counts[i], types[i]) : 0;
 }
 
+/// Those from `first` to before `end`.
 template <class Counts, class Types>
-std::int64_t blocks(Counts counts, Types types, std::int32_t peers) {
+std::int64_t blocks(Counts counts, Types types, std::int32_t end, std::int32_t first = 0) {
     std::int64_t total = 0;
     if constexpr (!std::is_pointer_v<Counts>) {
-        return bytes(std::int64_t{counts} * peers, types);
+        return bytes(std::int64_t{counts} * (end - first), types);
     } else if constexpr (std::is_same_v<Types, MPI_Datatype>) {
-        for (std::int32_t i = 0; i < peers; ++i)
+#pragma omp simd reduction(+ : total)
+        for (std::int32_t i = first; i < end; ++i)
             total += counts[i];
         return bytes(total, types);
     } else {
-        for (std::int32_t i = 0; i < peers; ++i)
+        for (std::int32_t i = first; i < end; ++i)
             total += block(counts, types, static_cast<std::size_t>(i));
         return total;
     }
 }
 
-std::int64_t blocks(auto counts, auto types, const std::vector<bool>& real) {
+std::int64_t blocks(auto counts, auto types, const std::vector<Neighbors::Range>& real) {
     std::int64_t total = 0;
-    for (std::size_t i = 0; i < real.size(); ++i)
-        total += real[i] ? block(counts, types, i) : 0;
+    for (const auto [first, end] : real)
+        total += blocks(counts, types, end, first);
     return total;
 }
 
@@ -155,9 +157,8 @@ struct NeighborAllgather {
     static Volume of(const Party& party, const void* /*out*/, auto count, MPI_Datatype type,
                      void* /*in*/, auto counts, MPI_Datatype in_type, auto... /*rest*/) {
         const auto& [sources, destinations] = party.neighbors();
-        const bool sends =
-            std::find(destinations.begin(), destinations.end(), true) != destinations.end();
-        return {sends ? volume::bytes(count, type) : 0, volume::blocks(counts, in_type, sources)};
+        return {destinations.empty() ? 0 : volume::bytes(count, type),
+                volume::blocks(counts, in_type, sources)};
     }
 };
 

@@ -27,6 +27,9 @@ private:
 /// The program is about to start MPI_T.
 void before_program_starts();
 
+/// Whether the library has started MPI_T for itself, and so answers a program that has not.
+bool is_started_by_library();
+
 MPI_T_pvar_handle all_handles();
 
 /// Whether the library may be asked for `variable` on the object with this handle.

@@ -10,10 +10,11 @@ namespace {
 std::atomic<int> users = 0;
 std::atomic<bool> concurrent = false;
 
-/// A program that has not started MPI_T must be told so, although we have.
+/// A program that has not started MPI_T gets what it would if we had not either.
 bool is_started() {
     int count = 0;
-    return users > 0 || (is_bypassed() && MPITAP_PMPI(T_pvar_get_num)(&count) == MPI_SUCCESS);
+    return users > 0 || is_started_by_library() ||
+           (is_bypassed() && MPITAP_PMPI(T_pvar_get_num)(&count) == MPI_SUCCESS);
 }
 
 /// `Tag` keeps apart the functions that are served alike, since each has its own `next`.

@@ -174,7 +174,7 @@ void Pairing::end_request(const Event& event, const Step& call) {
     if (!freed)
         half->last = call;
     if (half->is_send)
-        return;
+        return end_send(half, event);
     if (half->partner)
         return emit_reserved(half);
 
@@ -190,6 +190,20 @@ void Pairing::end_request(const Event& event, const Step& call) {
     half->bytes = event.bytes;
     if (event.peer == no_peer || given_up)
         discard(half);
+    pair_up(own);
+}
+
+void Pairing::end_send(Halves::iterator send, const Event& event) {
+    Channel& own = *send->channel;
+    Rank& sender = rank(own.envelope.sender);
+    if (send->partner || sender.last_cancel < send->first.began) [[likely]]
+        return;
+    if (event.peer == any_peer) { // It may have been cancelled, and any later pair be one off.
+        sender.doubt = Doubt::loss;
+        std::for_each(send, own.sends.waiting.end(), [](Half& each) { each.doubt = Doubt::loss; });
+    }
+    if (event.peer == no_peer)
+        discard(send);
     pair_up(own);
 }
 
@@ -299,7 +313,10 @@ void Pairing::pair_up(Channel& channel) {
             emit(channel, false, true);
             continue;
         }
-        if (send == nullptr || (!finishing_ && may_still_race(channel)))
+        if (send == nullptr)
+            return;
+        const bool may_be_cancelled = send->request != 0 && sender.last_cancel >= send->first.began;
+        if (!finishing_ && (may_be_cancelled || may_still_race(channel)))
             return;
         if (behind_wildcard(channel, *receive)) {
             if (finishing_) { // That wildcard never ended.
@@ -319,6 +336,7 @@ void Pairing::pair_up(Channel& channel) {
 
 void Pairing::reserve(Channel& channel) {
     channel.receives.waiting.front().partner = channel.sends.waiting.begin();
+    channel.sends.waiting.front().partner = channel.receives.waiting.begin();
     for (Side* side : {&channel.receives, &channel.sends})
         reserved_.splice(reserved_.end(), side->waiting, side->waiting.begin());
     ++channel.reserved;

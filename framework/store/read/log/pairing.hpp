@@ -64,7 +64,8 @@ private:
         std::int64_t bytes;
         Doubt doubt;
         bool is_send;
-        /// For an open receive that later ones have passed: its send. Both are in `reserved_`.
+        /// Links an open receive that later ones have passed with its send. Both are in
+        /// `reserved_`.
         std::optional<std::list<Half>::iterator> partner;
     };
     using Halves = std::list<Half>;
@@ -104,6 +105,7 @@ private:
     void note_races(Side& side, Halves::iterator half);
     void add_probe(const Event& event, const Step& call);
     void end_request(const Event& event, const Step& call);
+    void end_send(Halves::iterator send, const Event& event);
     void resolve_wildcard(Halves::iterator half, const Event& event);
     void go_blind(const Event& event);
     void discard(Halves::iterator half);

@@ -1,5 +1,6 @@
 // MPICH's MPI_T. The last MPI_T_finalize frees its tables for good, so it is started once for us
 // and never finalized.
+#include "framework/mpi/adapter/lifecycle.hpp"
 #include "framework/mpi/adapter/tool/access.hpp"
 #include "framework/mpi/adapter/tool/stand_ins.hpp"
 
@@ -25,6 +26,13 @@ Access::~Access() = default;
 
 void before_program_starts() {
     hold();
+}
+
+/// MPICH 5 does, for as long as MPI runs; 4.3 does not.
+bool is_started_by_library() {
+    int version = 0, subversion = 0;
+    MPITAP_PMPI(Get_version)(&version, &subversion);
+    return abi::is_mpich() && version >= 5 && lifecycle::is_running();
 }
 
 bool can_bind(const PerformanceVariable& /*variable*/, std::int64_t /*handle*/) {

@@ -3,7 +3,6 @@
 
 #include "framework/mpi/adapter/abi/openmpi/components.hpp"
 #include "framework/mpi/adapter/communicators.hpp"
-#include "framework/mpi/adapter/lifecycle.hpp"
 #include "framework/mpi/adapter/tool/access.hpp"
 
 namespace mpitap::mpi {
@@ -64,6 +63,18 @@ Pointer find_word(Pointer object, auto wanted) {
             return address;
     }
     return nullptr;
+}
+
+/// The library's record of a rank of the world, or null. It goes by a name: the job in the low half
+/// of a word, and the rank in the high. Ours is the word of our own record that leads back to it.
+Pointer proc_of(std::int32_t rank) {
+    static const auto look_up = foreign_function<Pointer(std::uint64_t)>("ompi_proc_lookup");
+    const Pointer own = peek<Pointer>(global_symbol("ompi_proc_local_proc")).value_or(nullptr);
+    const Pointer name = find_word(own, [&](Pointer word) {
+        return look_up != nullptr && look_up(reinterpret_cast<std::uint64_t>(word)) == own;
+    });
+    const auto job = peek<std::uint32_t>(name);
+    return job && rank >= 0 ? look_up(*job | static_cast<std::uint64_t>(rank) << 32) : nullptr;
 }
 
 /// The module that carries first fragments to `proc`. The layouts are private, so each step is
@@ -134,17 +145,6 @@ public:
     }
 
 private:
-    static Pointer proc_of(std::int32_t peer) {
-        static const auto of_group =
-            foreign_function<Pointer(MPI_Group, int)>("ompi_group_get_proc_ptr_raw");
-        auto world = of_group != nullptr && peer >= 0 ? lifecycle::world_group() : std::nullopt;
-        if (!world)
-            return nullptr;
-        const Pointer proc = of_group(*world, peer);
-        MPITAP_PMPI(Group_free)(&*world);
-        return proc;
-    }
-
     bool counting_ = false;
     std::atomic<bool> everything_ = true;
     std::int32_t rank_ = 0;

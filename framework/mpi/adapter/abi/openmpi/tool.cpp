@@ -4,6 +4,7 @@
 #include "framework/mpi/adapter/abi/openmpi/components.hpp"
 #include "framework/mpi/adapter/tool/access.hpp"
 
+#include <pthread.h>
 #include <set>
 
 namespace mpitap::mpi::tool {
@@ -82,6 +83,27 @@ bool was_unloaded(int index, const void* storage) {
     return stale.contains(storage);
 }
 
+std::span<const char> stack_of_this_thread() {
+    pthread_attr_t attributes;
+    void* lowest = nullptr;
+    std::size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &lowest, &size);
+        pthread_attr_destroy(&attributes);
+    }
+    return {static_cast<const char*>(lowest), size};
+}
+
+/// Some, such as mpi_ft_verbose, are kept in a local of the function that registered them. They are
+/// first read by the thread that started MPI, and so ran that function.
+bool was_on_stack(int index, const void* storage) {
+    static auto& transient = *new std::set<int>;
+    thread_local const auto stack = stack_of_this_thread();
+    if (storage >= stack.data() && storage < stack.data() + stack.size())
+        transient.insert(index);
+    return transient.contains(index);
+}
+
 } // namespace
 
 Access::Access() : granted_(users() != nullptr) {
@@ -95,6 +117,10 @@ Access::~Access() {
 }
 
 void before_program_starts() {}
+
+bool is_started_by_library() {
+    return false;
+}
 
 MPI_T_pvar_handle all_handles() {
     return MPI_T_PVAR_ALL_HANDLES;
@@ -144,7 +170,7 @@ std::optional<std::size_t> room_for_control(int index, bool is_text) {
         foreign_function<int(int, const void*, void*, void*)>("mca_base_var_get_value");
     const void* storage = nullptr;
     if (locate == nullptr || locate(index, &storage, nullptr, nullptr) != 0 ||
-        was_unloaded(index, storage) || !peek<char>(storage))
+        was_unloaded(index, storage) || was_on_stack(index, storage) || !peek<char>(storage))
         return std::nullopt;
     const char* text = is_text ? peek<const char*>(storage).value_or(nullptr) : nullptr;
     return text != nullptr ? size_of_text(text) : 0;
