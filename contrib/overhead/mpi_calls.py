@@ -6,13 +6,25 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 from results import COUNTS, Row, print_table
 from tools import CALLGRIND, HERE, Tool, counts_in, figures_in, flush_seconds, run, size_of
 
-PATTERNS = "null self pingpong rate put allreduce iprobe test crowd sites".split()
-TWO_RANKS = {"pingpong", "rate", "put", "allreduce"}
+COUNTED = "null self pingpong rate put allreduce iprobe test crowd sites".split()
+FURTHER = """varied large sendrecv persistent waitany mprobe alltoallv neighbors iallreduce types
+    newtype comms newcomm atomic read multiple threads""".split()
+# What callcost.F90 has for USE_MPI, INCLUDE_MPI and REQUEST.
+FORTRAN = {
+    "mpif.h": ("", "include 'mpif.h'", "integer"),
+    "mpi": ("use mpi", "", "integer"),
+    "mpi_f08": ("use mpi_f08", "", "type(MPI_Request)"),
+}
+BINDINGS = [*FORTRAN, "mpi4py"]
+PATTERNS = COUNTED + FURTHER
+PATTERNS += [f"{binding}:{name}" for binding in BINDINGS for name in ("null", "self", "reduce")]
+TWO_RANKS = {"pingpong", "rate", "put", "allreduce", "alltoallv", "iallreduce"}
 CALLS_PER_ROUND = "4000"
 
 
@@ -20,25 +32,41 @@ class Bench:
     """callcost, built for one MPI. `reader` is an installation that has the mpitap command."""
 
     def __init__(self, mpi: str, directory: Path, reader: Path) -> None:
-        self.mpi, self.reader, self.program = mpi, reader, directory / f"callcost-{mpi}"
-        run([f"mpicc.{mpi}", "-O2", "-g", HERE / "callcost.c", "-o", self.program])
+        self.mpi, self.reader, self.directory = mpi, reader, directory
+        self.programs = {"": self.compile("mpicc", "c", "-fopenmp", "callcost.c", "patterns.c")}
+        for binding, texts in FORTRAN.items():
+            flags = map("-D{}={}".format, ("USE_MPI", "INCLUDE_MPI", "REQUEST"), texts)
+            self.programs[binding] = self.compile("mpifort", binding, *flags, "callcost.F90")
+        if mpi == "openmpi":  # Debian's mpi4py is built for it.
+            self.programs["mpi4py"] = ["/usr/bin/python3", str(HERE / "callcost.py")]
+
+    def compile(self, compiler: str, name: str, *arguments: str) -> list[str]:
+        program = str(self.directory / f"callcost-{name}-{self.mpi}")
+        run([f"{compiler}.{self.mpi}", "-O2", "-g", *arguments, "-o", program], HERE)
+        return [program]
 
     @contextmanager
     def launch(
-        self, tool: Tool, arguments: list[str], ranks: int = 2
+        self, tool: Tool, arguments: list[str], ranks: int = 2, binding: str = ""
     ) -> Iterator[tuple[list[dict[str, float]], Path]]:
         """Gives rank 0's figures, and the directory that the job ran in."""
-        command = [f"mpiexec.{self.mpi}", "-n", str(ranks), "-bind-to", "core", "env"]
-        command += [*tool.settings, *tool.wrapper, str(self.program), *arguments]
-        with tempfile.TemporaryDirectory(dir=self.program.parent) as directory:
+        bound = "none" if "threads" in arguments else "core"
+        command = [f"mpiexec.{self.mpi}", "-n", str(ranks), "-bind-to", bound, "env"]
+        command += [*tool.settings, *tool.wrapper, *self.programs[binding], *arguments]
+        with tempfile.TemporaryDirectory(dir=self.directory) as directory:
             yield figures_in(run(command, Path(directory))), Path(directory)
 
-    def time(self, tool: Tool, row: Row) -> None:
-        ranks = 2 if row.operation in TWO_RANKS else 1
+    def time(self, tool: Tool, row: Row, bare: Row) -> None:
+        """A binding's figures have no bare call or floor, and get them from other launches."""
+        binding, _, pattern = row.operation.rpartition(":")
+        ranks = 2 if pattern in TWO_RANKS else 1
         rounds = "15" if tool.wrapper else "150"  # EZTrace writes every call to disk.
-        with self.launch(tool, [CALLS_PER_ROUND, rounds, row.operation], ranks) as (lines, where):
+        arguments = [CALLS_PER_ROUND, rounds, pattern]
+        with self.launch(tool, arguments, ranks, binding) as (lines, where):
             figures = lines[0]
-            added = figures["bare" if tool.name == "bare" else "added"]
+            added = taken = figures["taken"]
+            if row is not bare:
+                added -= min(bare.taken) if binding else figures["bare"]
             if "eventlog" in tool.name:
                 # The fastest round has no flush in it, so those are spread over all calls.
                 added += flush_seconds(self.reader, where) * 1e9 / figures["calls"]
@@ -46,9 +74,14 @@ class Bench:
                 row.bytes_on_disk = max(files) / figures["calls"]
             elif tool.wrapper:
                 row.bytes_on_disk = size_of(list(where.rglob("*"))) / figures["calls"] / ranks
-            row.taken.append(figures["bare"] + figures["added"])
+            row.taken.append(taken)
             row.nanoseconds.append(added)
-            row.floors.append(figures["floor"])
+            row.floors.append(self.floor if binding else figures["floor"])
+
+    @cached_property
+    def floor(self) -> float:
+        with self.launch(Tool("bare"), [CALLS_PER_ROUND, "150", "null"], 1) as (lines, _):
+            return lines[0]["floor"]
 
     def count(self, tool: Tool, rows: list[Row]) -> None:
         """Only mpitap's own code, as the library's polling differs from run to run."""
@@ -62,17 +95,20 @@ class Bench:
     def measure(
         self, tools: list[Tool], patterns: list[str], launches: int, counting: bool
     ) -> list[Row]:
+        """The first tool is bare."""
         rows = {
             (pattern, tool): Row(self.mpi, pattern, tool.name, tool.build)
             for pattern in patterns
             for tool in tools
+            if pattern.rpartition(":")[0] in self.programs
         }
         for _ in range(launches):
-            for (_, tool), row in rows.items():
-                self.time(tool, row)
+            for (pattern, tool), row in rows.items():
+                self.time(tool, row, rows[pattern, tools[0]])
+        counted = [pattern for pattern in patterns if counting and pattern in COUNTED]
         for tool in tools:
-            if counting and tool.settings:
-                self.count(tool, [rows[pattern, tool] for pattern in patterns])
+            if counted and tool.settings:
+                self.count(tool, [rows[pattern, tool] for pattern in counted])
         return list(rows.values())
 
     def time_start_up(self, tools: list[Tool], launches: int) -> None:

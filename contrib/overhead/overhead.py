@@ -6,6 +6,7 @@ import os
 import shutil
 from pathlib import Path
 
+import hpcc
 import probe_sites
 import reports
 import traces
@@ -19,7 +20,7 @@ SELECTIONS |= {"default": DEFAULT, "default+eventlog": DEFAULT + ",eventlog"}
 SELECTIONS |= {"default+mpit": DEFAULT + ",mpit"}
 PLUGIN_ONLY = ("none", "default+mpit")
 BUILDS = ["plugin", "static", "direct"]
-PARTS = ["calls", "probes", "instructions", "start-up", "traces", "reports"]
+PARTS = ["calls", "probes", "instructions", "start-up", "hpcc", "traces", "reports"]
 
 
 def parse_options() -> argparse.Namespace:
@@ -78,7 +79,8 @@ def main() -> None:
             bench.time_start_up([Tool("bare"), *usual, *peers], 30 * options.launches)
     if "traces" in options.parts:
         traces.time_reading(Bench(options.mpi[0], directory, plugin), plugin)
-        traces.compare_hpcc(directory, plugin)
+    if "hpcc" in options.parts:
+        hpcc.compare(directory, plugin, 4 * options.launches)
     if "reports" in options.parts:
         reports.time_commands(directory, plugin, min(options.launches, 3))
     if "probes" in options.parts:

@@ -1,18 +1,14 @@
-"""How fast traces are analysed, in how much memory, and how large hpcc's is."""
+"""How fast traces are analysed, and in how much memory."""
 
 import csv
 import os
-import shutil
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
 from mpi_calls import CALLS_PER_ROUND, Bench
 from results import print_table
-from tools import Tool, preloading, run, size_of
-
-HPCC_INPUT = Path("/usr/share/doc/hpcc/examples/_hpccinf.txt")
+from tools import Tool, preloading, run
 
 
 def analyse(command: list[str], directory: Path, tries: int = 3) -> tuple[float, float]:
@@ -51,21 +47,3 @@ def time_reading(bench: Bench, prefix: Path) -> None:
         ["pattern", "million events", "matching", "waits", "waits down to 1 ns"],
         rows,
     )
-
-
-def compare_hpcc(directory: Path, prefix: Path) -> None:
-    """Debian's hpcc, which is built for Open MPI, at its example's N=1000 on two ranks."""
-    if not (shutil.which("hpcc") and shutil.which("eztrace")):
-        return
-    rows = []
-    job = ["mpiexec.openmpi", "-n", "2"]
-    for name, command in (
-        ("mpitap --trace", [str(prefix / "bin/mpitap"), "run", "-q", "--trace", "--", *job]),
-        ("EZTrace", [*job, "eztrace", "-t", "openmpi"]),
-    ):
-        with tempfile.TemporaryDirectory(dir=directory) as where:
-            grid = HPCC_INPUT.read_text().replace("2            Ps", "1            Ps")
-            Path(where, "hpccinf.txt").write_text(grid)
-            run([*command, "hpcc"], Path(where))
-            rows.append([name, f"{size_of(list(Path(where).glob('*/**/*'))) / 1e6:.1f}"])
-    print_table("hpcc: the whole recording", ["tool", "MB"], rows)
