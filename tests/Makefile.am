@@ -1,4 +1,10 @@
-EXTRA_DIST += tests/plugins tests/programs tests/runs
+EXTRA_DIST += tests/fuzz tests/plugins tests/programs tests/runs
+
+# contrib/check-sanitizers builds it, with libFuzzer's main().
+EXTRA_PROGRAMS = tests/fuzz/readers
+tests_fuzz_readers_SOURCES = tests/fuzz/readers.cpp \
+    framework/cli/command.cpp framework/cli/output.cpp framework/cli/reader.cpp
+tests_fuzz_readers_LDADD = $(mpitap_LDADD)
 
 if HAVE_GTEST
 check_PROGRAMS = tests/all

@@ -1,33 +1,10 @@
-// Reading runs whose files were damaged. DAMAGE_ROUNDS and DAMAGE_SEED make it a longer search.
+// Reading runs whose files were damaged.
+#include "tests/support/damage.hpp"
+#include "tests/support/seeds.hpp"
 #include "tests/support/shell.hpp"
-
-#include <random>
 
 namespace mpitap::test {
 namespace {
-
-int setting(const char* name, int otherwise) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? std::stoi(value) : otherwise;
-}
-
-/// Where something was written, as most of a file is reserved room.
-void damage(std::string& bytes, std::mt19937& random) {
-    const std::size_t used = bytes.find_last_not_of('\0') + 1;
-    if (random() % 8 == 0)
-        return bytes.resize(random() % used);
-    for (auto changes = 1 + random() % 12; changes > 0; --changes) {
-        std::size_t at = random() % (random() % 6 == 0 ? std::min<std::size_t>(used, 200) : used);
-        at = random() % 2 == 0 ? bytes.find_first_not_of('\0', at) : at;
-        if (at >= used)
-            continue;
-        const std::size_t word = std::min<std::size_t>(8, bytes.size() - at / 8 * 8);
-        if (random() % 4 == 0)
-            bytes.replace(at / 8 * 8, word, word, random() % 2 == 0 ? '\x7f' : '\xff');
-        else
-            bytes[at] = static_cast<char>(random());
-    }
-}
 
 class Damage : public Shell {};
 
@@ -42,9 +19,8 @@ TEST_F(Damage, ToOneRankNeverStopsTheOtherFromBeingRead) {
     std::sort(files.begin(), files.end());
     const Rows intact = table("timing.calls --ranks 0", "whole");
 
-    const int first = setting("DAMAGE_SEED", 0);
-    for (int seed = first; seed < first + setting("DAMAGE_ROUNDS", 25); ++seed) {
-        SCOPED_TRACE("DAMAGE_SEED=" + std::to_string(seed));
+    for (const int seed : seeds(25)) {
+        SCOPED_TRACE("seed " + std::to_string(seed));
         std::mt19937 random(seed);
         const std::string& file =
             files[random() % 3 == 0 ? random() % files.size() : files.size() - 1];

@@ -1,4 +1,5 @@
 // Jobs that hang, or only seem to, are killed with SIGKILL and then explained.
+#include "tests/support/seeds.hpp"
 #include "tests/support/shell.hpp"
 
 namespace mpitap::test {
@@ -11,13 +12,18 @@ class Hang : public Job {
 protected:
     void SetUp() override { build("stuck.c"); }
 
-    /// Starts the job, and waits until each rank has spent a while in its last call.
-    std::string start(const std::string& how, int ranks) const {
-        return tapped("./stuck " + how, "-q", ranks) + R"( >/dev/null 2>&1 &
+    /// Also defines `column TABLE NAME`.
+    static std::string in_background(const std::string& job) {
+        return job + R"( >/dev/null 2>&1 &
 column() { mpitap report out --format csv --table $1 2>/dev/null |
     awk -F, -v name=$2 'NR == 1 { while ($(++i) != name) {} } NR > 1 { print $i }'; }
-until [ $(column run.ranks seconds | grep -c .) = )" +
-               std::to_string(ranks) + " ]; do sleep 0.1; done; sleep 1.2\n";
+)";
+    }
+    /// Starts the job, and waits until each rank has spent a while in its last call.
+    std::string start(const std::string& how, int ranks) const {
+        return in_background(tapped("./stuck " + how, "-q", ranks)) +
+               "until [ $(column run.ranks seconds | grep -c .) = " + std::to_string(ranks) +
+               " ]; do sleep 0.1; done; sleep 1.2\n";
     }
     /// Open MPI's launcher sometimes stays for ever when a rank is killed inside MPI_Finalize.
     static std::string kill() {
@@ -47,6 +53,7 @@ TEST_P(Hang, RingOfReceives) {
                                    " waits for rank 1 in"));
     EXPECT_THAT(report, HasSubstr("ranks 0-2: in MPI_Recv"));
     EXPECT_THAT(report, HasSubstr("from rank 1, tag 5 on MPI_COMM_WORLD"));
+    EXPECT_THAT(report, HasSubstr("Posted receives: up to 1 on rank 0 at " + at("receive")));
     EXPECT_THAT(ok("mpitap report out --ranks 2").out, StartsWith("Deadlock: rank 0"));
 }
 
@@ -118,6 +125,12 @@ TEST_P(Hang, MessagesThatArriveDuringTheHangAreCounted) {
     EXPECT_THAT(report, HasSubstr("Unexpected messages: up to 50 on rank 1"));
 }
 
+TEST_P(Hang, ReceivesThatNeverReturnArePostedButProbesAreNot) {
+    after_kill("unanswered", 3);
+    EXPECT_THAT(table("queues.depth").where("queue", "posted").column("peak"),
+                ElementsAre("2", "0", "0"));
+}
+
 TEST_P(Hang, LongCollectiveIsNoDeadlock) {
     EXPECT_THAT(after_kill("long_collective").column("deadlocked"), ElementsAre("false", "false"));
     EXPECT_THAT(report, HasSubstr("all have entered"));
@@ -142,6 +155,24 @@ TEST_P(Hang, TopShowsALiveJobAndLeavesWithIt) {
     EXPECT_THAT(views,
                 testing::ContainsRegex("1 +running +(99|100)\\.[0-9]% +0 .*MPI_Recv at stuck"));
     EXPECT_THAT(ok("mpitap top out").out, HasSubstr("died"));
+}
+
+TEST_P(Hang, RandomWaitsHaveTheirKnownDeadlockedSet) {
+    build("random_hang.c");
+    for (const int seed : seeds(1)) {
+        const int ranks = 8 - seed % 6;
+        ok("rm -rf out truth-*; ranks=" + std::to_string(ranks) + "\n" +
+           in_background(tapped("./random_hang " + std::to_string(seed),
+                                "-q --mca module_base_heartbeat 20ms", ranks)) +
+           R"(until [ $(ls truth-* | wc -l) = $ranks ]; do sleep 0.1; done
+until [ $(column hang.blocked seconds | awk '$1 > 0.3' | wc -l) = $(cat truth-* | wc -l) ] &&
+    ! column hang.blocked function | grep -q split; do sleep 0.1; done)" +
+           kill());
+        std::string found;
+        for (const Row& row : table("hang.blocked", "out --mca analysis_hang_patience 10ms"))
+            found += row.at("rank") + "|" + row.at("waits_for") + "|" + row.at("deadlocked") + "\n";
+        EXPECT_EQ(found, ok("cat truth-*").out) << "seed " << seed;
+    }
 }
 
 MPITAP_ON_EACH_MPI(Hang);

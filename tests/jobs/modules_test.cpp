@@ -1,4 +1,5 @@
 // The queues, rma and transport modules, on programs with planted answers.
+#include "tests/support/seeds.hpp"
 #include "tests/support/shell.hpp"
 
 #include <regex>
@@ -157,9 +158,9 @@ TEST_P(Modules, WindowsThatShareANameKeepTheirOwnEpochs) {
 
 TEST_P(Modules, RandomTrafficAddsUp) {
     build("random_traffic.c");
-    for (const std::string seed : {"1", "2", "3"}) {
+    for (const int seed : seeds(3)) {
         const std::string own_counts =
-            ok("rm -rf out; " + tapped("./random_traffic " + seed, "", 3)).out;
+            ok("rm -rf out; " + tapped("./random_traffic " + std::to_string(seed), "", 3)).out;
         std::string recorded;
         for (const Row& row : table("transport.peers"))
             recorded += row.at("rank") + " " + row.at("peer") + " " + row.at("messages") + " " +
