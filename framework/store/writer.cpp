@@ -155,7 +155,7 @@ void Writer::attach(const std::filesystem::path& file) {
 
 void Writer::forget_file() {
     const std::scoped_lock lock(mutex_);
-    file_.clear();
+    file_ = std::filesystem::path(); // clear() keeps memory that valgrind takes for a leak.
 }
 
 std::string Writer::snapshot() {

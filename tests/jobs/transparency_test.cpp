@@ -116,6 +116,44 @@ TEST_P(Transparency, ModuleThatThrowsIsSwitchedOff) {
 
 MPITAP_ON_EACH_MPI(Transparency);
 
+class Debugging : public Job {
+protected:
+    /// Only rank 1 runs under `tool`.
+    std::string debug(const std::string& tool, const std::string& options = "") {
+        build("debugged.c", "-I'" + (prefix() / "include").string() + "'");
+        const Outcome outcome = ok(tapped("./debugged : -n 1 " + tool + " ./debugged",
+                                          "-q --mca module all,clocksync " + options, 1));
+        EXPECT_THAT(table("run.ranks").column("state"), ElementsAre("finished", "finished"));
+        const Row sends =
+            table("timing.calls").where("function", "MPI_Send").where("rank", "1").only();
+        EXPECT_EQ(sends.at("site"), site("debugged.c", "send"));
+        EXPECT_EQ(sends.at("calls"), "1");
+        EXPECT_EQ(table("matching.messages").sum("bytes"), 2 << 20);
+        EXPECT_EQ(table("probes.counters").sum("value"), 2);
+        return outcome.out;
+    }
+};
+class Memcheck : public Debugging {};
+
+TEST_P(Debugging, GdbStopsInACallAndSeesTheProgramBehindIt) {
+    EXPECT_THAT(
+        debug("gdb -nx -batch -iex 'set debuginfod enabled off' -ex 'set breakpoint pending on' "
+              "-ex 'break MPI_Send' -ex 'break PMPI_Send' -ex run -ex backtrace -ex continue "
+              "-ex backtrace -ex delete -ex continue"),
+        testing::ContainsRegex("#0 [^\n]* PMPI_Send .*#[1-9] [^\n]* main [^\n]*debugged.c:14"
+                               ".*exited normally"));
+}
+
+TEST_P(Memcheck, FindsNoError) {
+    // Without hwloc's plugins, one of which leaks under MPI_Init.
+    debug("env HWLOC_PLUGINS_PATH=none valgrind -q --error-exitcode=9 --leak-check=full --log-fd=1",
+          "--mca module_base_storage copy --mca module_clocksync_patience 1min");
+}
+
+MPITAP_ON_EACH_MPI(Debugging);
+// Open MPI has errors of its own.
+INSTANTIATE_TEST_SUITE_P(, Memcheck, testing::Values("mpich"));
+
 TEST_F(Shell, EntryLibraryNeedsLibcAlone) {
     EXPECT_EQ(ok("readelf -d '" + (prefix() / "lib/libmpitap.so").string() +
                  "' | awk '/NEEDED/ {print $NF}'")

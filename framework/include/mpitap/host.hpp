@@ -34,9 +34,7 @@ public:
     template <class Row>
     Row& add_row(const Table& table, Row initial) {
         static_assert(std::is_trivially_copyable_v<Row> && alignof(Row) <= 8);
-#if __has_builtin(__builtin_clear_padding)
-        __builtin_clear_padding(&initial); // Or valgrind reports the write() that copies it out.
-#endif
+        clear_padding(initial);
         return *static_cast<Row*>(append(table, &initial, sizeof initial));
     }
 

@@ -30,8 +30,9 @@ public:
 
     /// Puts something on the timeline beside the MPI calls. `at` is in ticks.
     template <class Row>
-    void note(NoteType type, std::int64_t at, const Row& row) {
+    void note(NoteType type, std::int64_t at, Row row) {
         static_assert(std::is_trivially_copyable_v<Row> && sizeof row <= largest_note);
+        clear_padding(row);
         add_note(type, at, &row, sizeof row);
     }
     /// The part of the row beyond `size` reads as zeros.

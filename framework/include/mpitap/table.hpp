@@ -212,6 +212,14 @@ constexpr Column column(std::string_view name, std::size_t offset, Rule rule, st
 }
 } // namespace detail
 
+/// For a row on its way to a file, or valgrind would report the write() in the user's program.
+template <class Row>
+void clear_padding([[maybe_unused]] Row& row) {
+#if __has_builtin(__builtin_clear_padding)
+    __builtin_clear_padding(&row);
+#endif
+}
+
 /// A `function` column that follows from a `site` column.
 constexpr Column function_at(Column site) {
     return {"function", Cell::function, site.rule, "", "The MPI function", site.offset};

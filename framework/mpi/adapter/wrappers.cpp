@@ -63,7 +63,7 @@ std::span<const Function> describe_functions() {
     std::size_t count = 0;
     while (entry->stubs[count].function == count)
         ++count;
-    auto& all = *new std::vector<Function>(count);
+    const std::span all(new Function[count], count);
 #define MPITAP_WRAPPER(number, name, kind, ...)                                                    \
     all[number] = describe<number, decltype(name), __VA_ARGS__>(Kind::kind);
 #include "wrappers.def"
