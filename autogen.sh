@@ -62,7 +62,8 @@ adapter_${abi}_la_LDFLAGS = \$(adapter_ldflags)
 EXTRA_adapter_${abi}_la_DEPENDENCIES = libmpitap-runtime.la
 generated/$abi.names: framework/mpi/adapter/abi/$abi/abi.hpp config.status
 	\$(AM_V_GEN)\$(MKDIR_P) generated && \$(CXXCPP) \$(${abi}_CPPFLAGS) \\
-	    \$(srcdir)/framework/mpi/adapter/abi/$abi/abi.hpp | \$(declared_functions) >\$@
+	    -x c++ -include \$(srcdir)/framework/mpi/adapter/abi/$abi/abi.hpp /dev/null | \\
+	    \$(declared_functions) >\$@
 generated/$abi/wrappers.def: generated/stubs.def
 	\$(AM_V_GEN)\$(MKDIR_P) generated/$abi && \$(AWK) -v abi=$abi \$(generator) >\$@
 

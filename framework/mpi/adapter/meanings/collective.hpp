@@ -62,11 +62,12 @@ inline int collectively(Call& call, Waiting waiting, MPI_Comm parent, auto on_su
     return call.finish(result);
 }
 
+template <Hints Source>
 struct Derive : Meaning {
     static int run(Call& call, MPI_Comm parent, auto... rest) {
         const auto add = [&](Comm& comm) {
             communicators::add(*from_end(rest...), {call.site, &comm});
-            tell_hints(call.site, *from_end(rest...));
+            tell_hints(call.site, *from_end(rest...), Source);
         };
         return collectively(call, Waiting::collective, parent, add, parent, rest...);
     }
@@ -77,7 +78,8 @@ struct Duplicate : Meaning {
         const auto add = [&](Comm& comm) {
             if (Comm* copy = communicators::add_duplicate(*from_end(rest...), {call.site, &comm}))
                 communicators::mark_in_use(*copy);
-            tell_hints(call.site, *from_end(rest...));
+            tell_hints(call.site, *from_end(rest...),
+                       sizeof...(rest) > 1 ? Hints::given : Hints::inherited);
         };
         return collectively(call, Waiting::collective, parent, add, parent, rest...);
     }
@@ -106,7 +108,7 @@ struct DeriveByTag : Meaning {
         if (result == MPI_SUCCESS) {
             communicators::add(*from_end(arguments...),
                                {call.site, nullptr, number_of(nth<TagIndex>(arguments...))});
-            tell_hints(call.site, *from_end(arguments...));
+            tell_hints(call.site, *from_end(arguments...), Hints::given);
         }
         return call.finish(result);
     }
