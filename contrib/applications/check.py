@@ -33,7 +33,7 @@ def run(job: Job, directory: Path, idle: Path, *prefix: str) -> int:
     preload = {"LD_PRELOAD": str(idle)} if job.mpi == "mpich" else {}
     with (directory / "launcher").open("w") as log:
         return subprocess.call(
-            ["timeout", "--foreground", "10m", *prefix, f"mpiexec.{job.mpi}", "-n", str(job.ranks),
+            ["timeout", "--foreground", "4m", *prefix, f"mpiexec.{job.mpi}", "-n", str(job.ranks),
              "sh", "-c", REDIRECT, "sh", *job.command],
             cwd=directory, env=os.environ | preload, stdin=subprocess.DEVNULL, stdout=log,
             stderr=log)
@@ -63,7 +63,7 @@ def holds(job: Job, directory: Path, idle: Path) -> bool:
         found = list(faults(job, directory, idle))
     except (OSError, subprocess.CalledProcessError) as error:
         found = [str(error)]
-    for fault in found:
+    for fault in found[:20]:
         print(f"  FAULT {fault}")
     return not found
 

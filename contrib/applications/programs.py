@@ -46,8 +46,11 @@ def mpi4py(packages: Packages) -> Iterator[Job]:
     outcomes = matches(r"^test\w+ \(.*|^(?:ok|OK|FAILED).*")
     for mpi, suite in suites.items():
         # Some tests pause the recording, spawn, or cancel sends, which only MPICH can.
-        most = ["-e", "environ|spawn"] + (["-x", "Cancel"] if mpi == "mpich" else [])
-        rest = ["-k", "environ", "-k", "spawn"] + (["-k", "Cancel"] if mpi == "mpich" else [])
+        # Those of fault tolerance and of locks hang on MPICH 4.0 by itself.
+        most = ["-e", "environ|spawn|ulfm|util_sync"] + (["-x", "Cancel"] if mpi == "mpich" else [])
+        # Open MPI 4.1 by itself hangs now and then in the longer series of spawns.
+        rest = ["-k", "environ", "-k", "TestSpawnSelf.test"]
+        rest += ["-k", "Cancel"] if mpi == "mpich" else []
         for ranks in 1, 2:
             yield Job(f"most-{ranks}", mpi, ranks, [*suite, "-v", *most], outcomes, r"\bok$")
             yield Job(f"rest-{ranks}", mpi, ranks, [*suite, "-v", *rest], outcomes, r"\bok$",
@@ -62,7 +65,8 @@ def scalapack(packages: Packages) -> Iterator[Job]:
     data = packages.debian("scalapack-mpi-test", "scalapack-test-common") / "usr/share/scalapack"
     inputs = {file.name: file.read_text() for file in data.rglob("*.dat")}
     for mpi in MPIS:
-        for test in "xdlu xdllt xdqr xdinv xdgblu xdhrd xdtrd xdbrd xznep".split():
+        # Not xdllt, which now and then deadlocks by itself.
+        for test in "xdlu xdqr xdinv xdgblu xdhrd xdtrd xdbrd xznep".split():
             yield Job(test, mpi, 4, [packages.libraries / f"scalapack/{mpi}-tests" / test],
                       without_timings, "PASSED", inputs)
 

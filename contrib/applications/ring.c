@@ -12,7 +12,8 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &me);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm_split(MPI_COMM_WORLD, me % 2, me, &half);
-    MPI_Win_allocate(sizeof(int), sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
+    /* MPICH 4.0 by itself mixes up windows of a few bytes. */
+    MPI_Win_allocate(64, sizeof(int), MPI_INFO_NULL, MPI_COMM_WORLD, &exposed, &window);
     int *out = calloc(size, sizeof(int)), *in = calloc(size, sizeof(int));
     const int next = (me + 1) % size;
     MPI_Win_fence(0, window);

@@ -101,6 +101,7 @@ class Bench:
             for pattern in patterns
             for tool in tools
             if pattern.rpartition(":")[0] in self.programs
+            and not (tool.wrapper and pattern.startswith("mpi_f08"))  # EZTrace aborts on it.
         }
         for _ in range(launches):
             for (pattern, tool), row in rows.items():
