@@ -8,7 +8,7 @@
 #include <memory>
 
 /// The release that these headers belong to.
-#define MPITAP_VERSION "0.3.0"
+#define MPITAP_VERSION "0.3.1"
 
 namespace mpitap {
 
