@@ -84,6 +84,11 @@ TEST_P(Case, OneSided) { check("one_sided.c"); }
 TEST_P(Case, Pause) { check("pause.c"); }
 TEST_P(Case, Persistent) { check("persistent.c"); }
 TEST_P(Case, PollingFlood) { check("polling_flood.c"); }
+TEST_P(Case, FreedInUse) {
+    check("freed_in_use.c", "--trace");
+    EXPECT_EQ(table("transport.peers").where("peer", "1").sum("bytes"), 400400);
+    EXPECT_EQ(table("matching.messages").sum("bytes"), 400400);
+}
 TEST_P(Case, Threads) { check("threads.c"); }
 // clang-format on
 

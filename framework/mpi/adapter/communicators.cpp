@@ -1,7 +1,7 @@
 #include "framework/mpi/adapter/communicators.hpp"
 
+#include "framework/mpi/adapter/freeing.hpp"
 #include "framework/mpi/adapter/labels.hpp"
-#include "framework/mpi/adapter/requests.hpp"
 #include "framework/store/files.hpp"
 
 #include <unordered_set>
@@ -16,6 +16,7 @@ struct Comm::Details {
     Ordinals children{};
     std::optional<Neighbors> neighbors{};
     std::map<const void*, std::int64_t> attached{};
+    std::int64_t freed_at = 0;
 };
 
 namespace communicators {
@@ -47,8 +48,7 @@ Members members_of(const Comm& comm) {
 }
 
 std::uint64_t digest_of(const std::array<std::uint64_t, 3>& words) {
-    return std::hash<std::string_view>{}(
-        {reinterpret_cast<const char*>(words.data()), sizeof words});
+    return store::hash({reinterpret_cast<const char*>(words.data()), sizeof words});
 }
 
 /// Nothing that could call the program back is called with the lock held.
@@ -89,7 +89,18 @@ public:
         if (comm == nullptr)
             return;
         comm->row->freed = true;
+        if (freeing::can_overlap_calls())
+            comm->details->freed_at = process->now();
         retired_.push_back(comm);
+    }
+
+    /// Null unless `handle` may have been freed during the calling thread's call.
+    Comm* freed_in_use(std::int64_t handle) {
+        for (Comm* comm : retired_)
+            if (comm->row->handle == handle &&
+                freeing::was_during_this_call(comm->details->freed_at))
+                return comm;
+        return freeing::was_during_this_call(forgotten_until_) ? &unknown : nullptr;
     }
 
     std::mutex mutex;
@@ -116,7 +127,11 @@ private:
             requests.for_each(
                 [&](const Request& request) { referenced.insert(request.communicator); });
             std::erase_if(retired_, [&](Comm* comm) {
-                return !referenced.contains(comm->row->handle) && (unused_.push_back(comm), true);
+                if (referenced.contains(comm->row->handle))
+                    return false;
+                forgotten_until_ = std::max(forgotten_until_, comm->details->freed_at);
+                unused_.push_back(comm);
+                return true;
             });
             still_referenced_ = retired_.size();
         }
@@ -131,6 +146,7 @@ private:
     Ordinals orphans_;
     std::vector<Comm*> retired_, unused_;
     std::size_t still_referenced_ = 0;
+    std::int64_t forgotten_until_ = 0; ///< When the last to leave `retired_` had been freed.
 };
 
 Registry& registry() {
@@ -210,6 +226,9 @@ Comm& adopt(MPI_Comm handle) noexcept {
     if (Comm* comm = by_handle.find(bits_of(handle)))
         return *comm;
     return or_unknown([&]() -> Comm& {
+        if (const std::scoped_lock lock(registry().mutex);
+            Comm* freed = registry().freed_in_use(bits_of(handle)))
+            return *freed;
         Comm& comm =
             add_named(by_handle, bits_of(handle), members_of(handle), "another communicator");
         mark_in_use(comm);

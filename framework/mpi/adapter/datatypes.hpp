@@ -19,10 +19,13 @@ inline constexpr int size_bits = std::numeric_limits<CachedSize>::digits;
 
 std::int64_t learn(MPI_Datatype type) noexcept;
 
-/// The handle is about to mean another type, or has just begun to.
+/// The handle may have come to mean another type.
 inline void forget(MPI_Datatype type) noexcept {
     slot_of(type).store(0, std::memory_order_relaxed);
 }
+
+/// The library is about to free it.
+void retire(MPI_Datatype type) noexcept;
 
 [[gnu::always_inline]] inline std::int64_t bytes(std::int64_t count, MPI_Datatype type) {
     const std::uint64_t known = slot_of(type).load(std::memory_order_relaxed);

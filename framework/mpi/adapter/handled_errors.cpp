@@ -52,8 +52,9 @@ Word handle(Callback* handler, Word object, Word code, Word third, Word fourth) 
 
 template <bool ByValue>
 Word create(Callback* creator, Word handler, Word second, Word third, Word fourth) {
-    are_watched = true;
+    // In this order: once call_wrapper() has changed a site, no call may reach that directly.
     process->always_detour();
+    are_watched = true;
     if (auto* function = reinterpret_cast<void*>(handler))
         handler = reinterpret_cast<Word>(in_front_of(function, handle<ByValue>));
     return creator(handler, second, third, fourth);

@@ -48,6 +48,7 @@ public:
     std::uint64_t horizon() const { return serial_.load(std::memory_order_relaxed); }
 
     void allow_concurrent_use() { concurrent_ = true; }
+    bool are_used_concurrently() const { return concurrent_; }
 
     [[gnu::always_inline]] Request* add(std::int64_t handle, runtime::CallSite& origin,
                                         const Pending& pending) {

@@ -70,20 +70,25 @@ struct Pcontrol : Meaning {
     }
 };
 
-/// A handle may mean a new type once it has been freed, committed or made by MPI_Type_dup.
+/// A handle may mean a new type once it has been committed or made by MPI_Type_dup.
 template <int TypeIndex>
 struct ForgetType : Meaning {
     static constexpr int changed_type = TypeIndex;
 
     static int run(Call& call, auto... arguments) {
-        const MPI_Datatype* type = nth<TypeIndex>(arguments...);
-        // Beforehand, since freeing resets the handle and lets another thread have it.
-        if (TypeIndex == 0 && type != nullptr)
-            datatypes::forget(*type);
         const int result = call.invoke(Waiting::nothing, arguments...);
-        if (TypeIndex != 0 && result == MPI_SUCCESS)
-            datatypes::forget(*type);
+        if (result == MPI_SUCCESS)
+            datatypes::forget(*nth<TypeIndex>(arguments...));
         return call.finish(result);
+    }
+};
+
+struct FreeType : Meaning {
+    static int run(Call& call, MPI_Datatype* type) {
+        // Beforehand, since freeing resets the handle and lets another thread have it.
+        if (type != nullptr)
+            datatypes::retire(*type);
+        return call.finish(call.invoke(Waiting::nothing, type));
     }
 };
 

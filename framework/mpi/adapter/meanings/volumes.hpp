@@ -41,7 +41,7 @@ std::int64_t block(Counts counts, Types types, std::size_t i) {
 
 /// Those from `first` to before `end`.
 template <class Counts, class Types>
-std::int64_t blocks(Counts counts, Types types, std::int32_t end, std::int32_t first = 0) {
+std::int64_t blocks(Counts counts, Types types, std::int32_t first, std::int32_t end) {
     std::int64_t total = 0;
     if constexpr (!std::is_pointer_v<Counts>) {
         return bytes(std::int64_t{counts} * (end - first), types);
@@ -57,10 +57,14 @@ std::int64_t blocks(Counts counts, Types types, std::int32_t end, std::int32_t f
     }
 }
 
+std::int64_t blocks(auto counts, auto types, std::int32_t count) {
+    return blocks(counts, types, 0, count);
+}
+
 std::int64_t blocks(auto counts, auto types, const std::vector<Neighbors::Range>& real) {
     std::int64_t total = 0;
     for (const auto [first, end] : real)
-        total += blocks(counts, types, end, first);
+        total += blocks(counts, types, first, end);
     return total;
 }
 

@@ -28,7 +28,7 @@ void before_program_starts() {
     hold();
 }
 
-/// MPICH 5 does, for as long as MPI runs; 4.3 does not.
+/// MPICH 5 keeps MPI_T open for itself while MPI runs; 4.3 does not.
 bool is_started_by_library() {
     int version = 0, subversion = 0;
     MPITAP_PMPI(Get_version)(&version, &subversion);
