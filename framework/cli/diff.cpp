@@ -48,6 +48,8 @@ public:
             failures_.push_back(fmt::format(
                 "{} has no record of {}", after.name,
                 wording::count(static_cast<std::size_t>(after.missing_ranks()), "rank")));
+        if (coverage::lacks(*after.run, coverage::Lack::rows))
+            failures_.push_back(after.name + " has lost rows; see its notes");
         for (const Record& figure : difference.records("diff.changes"))
             if (known(figure["change"]))
                 check(figure);

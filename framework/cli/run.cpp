@@ -25,7 +25,9 @@ bool only_queues_a_job(const Words& command) {
            !params::contains(command, "--wait") && !params::contains(command, "-W");
 }
 
-bool calls_mpi(const std::string& word) {
+bool may_call_mpi(const std::string& word) {
+    if (fs::path(word).filename().native().starts_with("python"))
+        return true;
     try {
         const store::DebugInfo binary(find_executable(word).value_or(""));
         return binary.mentions("MPI_") || binary.mentions("mpi_");
@@ -41,12 +43,15 @@ bool starts_launcher(const Words& command) {
     if (is_launcher(command.front()))
         return true;
     Words programs;
-    for (const std::string& word : command)
-        for (const auto& part : find_executable(word) ? Words{word} : params::split(word, " \t\n;"))
+    bool is_script = false;
+    for (const std::string& word : command) {
+        for (const auto& part : is_script ? params::split(word, " \t\n;") : Words{word})
             if (find_executable(part))
                 programs.push_back(part);
+        is_script = word == "-c";
+    }
     const auto launcher = std::find_if(programs.begin(), programs.end(), is_launcher);
-    return programs.end() - launcher > 1 && std::none_of(programs.begin(), launcher, calls_mpi);
+    return programs.end() - launcher > 1 && std::none_of(programs.begin(), launcher, may_call_mpi);
 }
 
 /// A guess, for the directory's name and for hints: the first executable after the launcher.

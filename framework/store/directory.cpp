@@ -56,7 +56,10 @@ fs::path Directory::rank_file(int rank) const {
 }
 
 std::vector<fs::path> Directory::rank_files() const {
-    return files("rank-", ".tap");
+    auto found = files("rank-", ".tap");
+    // Such as "rank-1 (copy).tap", which would count its rank twice.
+    std::erase_if(found, [&](const fs::path& file) { return file != rank_file(rank_of(file)); });
+    return found;
 }
 
 int Directory::rank_of(const fs::path& rank_file) {

@@ -116,7 +116,11 @@ void Writer::grow(std::size_t at_least) {
     } catch (const std::exception& error) {
         // Later records stay in private memory; those in the file go on counting.
         header_->incomplete = 1;
-        on_loss_(error.what());
+        // Without the file's name, which differs by rank: this is said once for the job.
+        const auto* failure = dynamic_cast<const std::system_error*>(&error);
+        on_loss_(failure != nullptr
+                     ? file_.parent_path().string() + ": " + failure->code().message()
+                     : error.what());
     }
 }
 

@@ -94,6 +94,7 @@ TEST_P(Faults, FileSizeLimitAlsoBindsStderr) {
     unharmed(tapped("./setbacks limit 4096", "-q --trace"));
     expect_only_new_rows_lost();
     EXPECT_THAT(ok("mpitap report out").out, HasSubstr("File too large"));
+    EXPECT_EQ(occurrences(ok("mpitap report out").out, "new rows are being lost"), 1);
 }
 
 TEST_P(Faults, RunHasTheUsersUmask) {

@@ -104,6 +104,14 @@ TEST_P(Launch, ArgumentNamedLikeALauncherIsNotOne) {
     ok(mpiexec() + "mpitap gather -o whole absent");
     ok(mpiexec() + "mpitap run -o named -- env ./phases mpiexec.mpich true 0");
     EXPECT_THAT(ok("mpitap report named").out, HasSubstr("2 ranks"));
+    write("script", "exec ./phases 0 0 0");
+    write("script.py", "import os; os.execl('./phases', 'phases', '0', '0', '0')");
+    for (const std::string command :
+         {"bash script --label 'mpirun test'", "/usr/bin/python3 script.py mpirun test"})
+        EXPECT_THAT(ok("rm -r named; " + mpiexec() + "mpitap run -o named -- " + command +
+                       " && mpitap report named")
+                        .out,
+                    HasSubstr("2 ranks"));
 }
 
 TEST_P(Launch, LauncherBehindAnyWrapperIsOneInAShellOfSeveralTasks) {

@@ -28,10 +28,12 @@ public:
         std::map<std::string_view, std::set<std::int64_t>> by_state;
         const auto ranks = run.whole().records("run.ranks");
         for (const Record& rank : ranks) {
+            by_state[text(rank["state"])].insert(rank.rank());
+            if (!known(rank["host"])) // Its file is cut short.
+                continue;
             programs.insert(text(rank["program"]));
             libraries.insert(known(rank["mpi"]) ? text(rank["mpi"]) : "no MPI");
             hosts.insert(text(rank["host"]));
-            by_state[text(rank["state"])].insert(rank.rank());
         }
         std::vector<std::string> states;
         states.reserve(by_state.size());

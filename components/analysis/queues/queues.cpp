@@ -67,10 +67,7 @@ bool is_in_plain_receive(const Record& thread) {
 /// A queue that fills while its rank is blocked is never sampled. For each such rank: a lower bound
 /// on what it was sent and has not asked for.
 std::map<std::int64_t, Change> left_waiting(Run& run) {
-    std::map<std::int64_t, double> last_seen;
-    for (const Record& rank : run.records("run.ranks"))
-        last_seen[rank.rank()] = number(rank["last_seen_at"]);
-
+    const auto last_seen = coverage::last_seen_at(run);
     std::map<std::int64_t, Change> waiting;
     for (const Record& thread : run.records("run.threads"))
         if (const auto seen = last_seen.find(thread.rank());

@@ -105,7 +105,7 @@ inline std::set<std::int64_t> fully_timed(Run& run) {
     return timed;
 }
 
-/// Whether every rank on record has.
+/// Ranks that are not on record do not count.
 inline bool all_finished(Run& run) {
     return std::ranges::all_of(run.records("run.ranks"), [](const Record& rank) {
         return text(rank["state"]) == "finished";

@@ -123,7 +123,8 @@ struct Begin {
 struct End {
     std::int64_t request;
     /// For a receive, the sender; any_peer if the library did not say; no_peer if it was cancelled.
-    /// For any other request, unknown32.
+    /// For a send that MPI_Cancel was called on: no_peer if that succeeded, any_peer if the library
+    /// did not say. For any other request, unknown32.
     std::int32_t peer;
     std::int32_t tag;
     std::int64_t bytes;

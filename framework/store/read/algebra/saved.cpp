@@ -138,7 +138,7 @@ std::shared_ptr<Tables> open_saved(const Directory& directory) {
         return std::runtime_error(file.string() + " is damaged or cut short");
     };
     const auto result = directory.result();
-    if (!result && fs::exists(directory.tables_file()))
+    if (!result && fs::exists(directory.tables_file()) && directory.rank_files().empty())
         throw damaged(directory.owner_file());
     if (!result)
         return nullptr;

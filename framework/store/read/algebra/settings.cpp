@@ -21,7 +21,8 @@ void add_facts(const Operand& operand, Run& keeper, Settings& settings) {
     const auto ranks = run.records("run.ranks");
     std::set<std::string_view> hosts;
     for (const Record& rank : ranks) {
-        hosts.insert(text(rank["host"]));
+        if (known(rank["host"]))
+            hosts.insert(text(rank["host"]));
         for (const std::string_view name : {"program", "mpi", "state"})
             if (known(rank[name]))
                 settings[{Kind::run, name}][text(rank[name])].insert(rank.rank());
