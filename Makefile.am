@@ -54,7 +54,7 @@ install-recording: $(BUILT_SOURCES)
 	$(MAKE) $(AM_MAKEFLAGS) install-preloaded
 
 dist-hook:
-	find $(distdir) -name __pycache__ -prune -exec rm -rf {} +
+	find $(distdir) \( -name __pycache__ -o -name node_modules \) -prune -exec rm -rf {} +
 
 clean-local:
 	rm -rf generated/api generated/manual overhead stage stage.log

@@ -22,12 +22,12 @@ AM_PROG_AR
 LT_INIT([disable-static pic-only])
 AC_LANG([C++])
 
-CXX="$CXX -std=c++20"
-AC_MSG_CHECKING([for C++20])
-AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <atomic>
-#include <charconv>]], [[int n = 0; double d; std::atomic_ref(n).store(1); std::from_chars("", "", d);]])],
+CXX="$CXX -std=c++23"
+AC_MSG_CHECKING([for GCC 16 or later])
+AC_COMPILE_IFELSE([AC_LANG_PROGRAM([[#include <version>
+static_assert(_GLIBCXX_RELEASE >= 16);]])],
     [AC_MSG_RESULT([yes])],
-    [AC_MSG_ERROR([mpitap needs C++20, as in GCC 12 or Clang 14])])
+    [AC_MSG_ERROR([mpitap needs GCC 16 or later; name it with CC and CXX])])
 
 AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [treat warnings as errors (default: no)])])

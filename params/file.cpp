@@ -79,9 +79,9 @@ private:
 
 /// The parser's own message does not name these, and an editor does not show them.
 std::string invisible_cause(const std::string& text) {
-    if (text.find("\n\t") != std::string::npos)
+    if (text.contains("\n\t"))
         return "; indent with spaces, not tabs";
-    if (text.find("\u00a0") != std::string::npos)
+    if (text.contains("\u00a0"))
         return "; the file has a no-break space";
     return {};
 }
@@ -89,7 +89,7 @@ std::string invisible_cause(const std::string& text) {
 /// YAML lets a line end in a carriage return alone, which the parser takes for part of the line: a
 /// comment would swallow the file. In UTF-16 and UTF-32, such a byte may be part of a letter.
 std::string with_line_feeds(std::string text) {
-    if (text.find('\0') == std::string::npos)
+    if (!text.contains('\0'))
         for (std::size_t i = 0; i < text.size(); ++i)
             if (text[i] == '\r' && text[i + 1] != '\n')
                 text[i] = '\n';

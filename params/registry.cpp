@@ -54,8 +54,7 @@ void Registry::reject_unknown_names(const Words& unopened_prefixes) const {
         known.push_back(setting.name);
     for (const auto& assignment : assignments_) {
         const auto owns = [&](const auto& prefix) { return assignment.name.starts_with(prefix); };
-        if (contains(known, assignment.name) ||
-            std::any_of(unopened_prefixes.begin(), unopened_prefixes.end(), owns))
+        if (contains(known, assignment.name) || std::ranges::any_of(unopened_prefixes, owns))
             continue;
         throw Error(assignment.source + ": unknown parameter " + quote(assignment.name) +
                     " ('mpitap info --all' lists the valid ones)" +

@@ -47,7 +47,7 @@ void add_environment(std::vector<Assignment>& all) {
 
 void add_file(std::vector<Assignment>& all, const fs::path& file) {
     const auto assignments = read_file(file);
-    all.insert(all.end(), assignments.begin(), assignments.end());
+    all.append_range(assignments);
 }
 
 void add_optional_file(std::vector<Assignment>& all, const fs::path& file) {

@@ -12,7 +12,7 @@ constexpr std::size_t longest_quote = 200;
 
 std::size_t edit_distance(std::string_view a, std::string_view b) {
     std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
+    std::ranges::iota(row, 0);
     for (const char letter : a) {
         std::size_t diagonal = row[0]++;
         for (std::size_t j = 1; j <= b.size(); ++j) {
@@ -58,7 +58,7 @@ std::string join(const Words& words, std::string_view separator) {
 }
 
 bool contains(const Words& words, std::string_view word) {
-    return std::find(words.begin(), words.end(), word) != words.end();
+    return std::ranges::contains(words, word);
 }
 
 std::string quote(std::string_view text) {

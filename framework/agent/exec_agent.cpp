@@ -17,7 +17,7 @@ namespace {
 
 /// Where Open MPI would have looked: in its --path, on PATH, and in the working directory.
 std::string locate(const std::string& program) {
-    if (program.find('/') != std::string::npos)
+    if (program.contains('/'))
         return program;
     for (const char* variable : {"OMPI_exec_path", "PATH"}) {
         const char* value = std::getenv(variable);

@@ -23,7 +23,7 @@ inline constexpr const char* slurm_own_prolog = "SLURM_MPITAP_TASK_PROLOG";
 /// Means itself to any shell, and is no separator of ours.
 inline bool is_plain(unsigned char letter) {
     return letter >= 0x80 || std::isalnum(letter) != 0 ||
-           std::string_view("/._-+@~").find(static_cast<char>(letter)) != std::string_view::npos;
+           std::string_view("/._-+@~").contains(static_cast<char>(letter));
 }
 
 /// `NAME=VALUE,` for each, with other bytes as in a URL.
@@ -78,7 +78,7 @@ inline void adopt(const Variables& variables) {
         if (before == nullptr)
             setenv(name.c_str(), value.c_str(), 1);
         else if (name.starts_with("LD_") &&
-                 (":" + std::string(before) + ":").find(":" + value + ":") == std::string::npos)
+                 !(":" + std::string(before) + ":").contains(":" + value + ":"))
             prepend(name, value);
     }
 }

@@ -101,7 +101,7 @@ void Arrangement::sort_and_cut() {
         const Field& field = sheet_.fields[column];
         orders.push_back({column, field.type != Field::Type::text && !is_key(field.rule)});
     }
-    std::stable_sort(sheet_.rows.begin(), sheet_.rows.end(), [&](const auto& a, const auto& b) {
+    std::ranges::stable_sort(sheet_.rows, [&](const auto& a, const auto& b) {
         for (const auto& [column, descending] : orders) {
             const Value &one = a[column], &other = b[column];
             if (known(one) != known(other))

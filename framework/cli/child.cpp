@@ -58,9 +58,8 @@ private:
 
 std::optional<fs::path> find_executable(const std::string& name) {
     const char* path = std::getenv("PATH");
-    const params::Words directories = name.find('/') != std::string::npos
-                                          ? params::Words{""}
-                                          : params::split(path != nullptr ? path : "", ":");
+    const params::Words directories =
+        name.contains('/') ? params::Words{""} : params::split(path != nullptr ? path : "", ":");
     for (const auto& directory : directories) {
         const fs::path file = fs::path(directory) / name;
         if (std::error_code error;

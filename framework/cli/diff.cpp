@@ -97,7 +97,7 @@ private:
     /// What both runs recorded and neither did has not grown.
     void add_empty_tables(store::Tables& before, store::Tables& after, Run& difference) {
         for (const std::string& name : difference.table_names())
-            if (const Sheet* first = before.columns(name), *second = after.columns(name);
+            if (const Sheet *first = before.columns(name), *second = after.columns(name);
                 first != nullptr && second != nullptr)
                 for (const Field& field : first->fields)
                     if (const std::string column = name + "." + field.name;

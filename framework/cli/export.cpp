@@ -45,8 +45,8 @@ int export_trace(const ExportOptions& options) {
         throw std::runtime_error(options.directory +
                                  " has no event log; record one with 'mpitap run --trace'");
     const auto streams = trace->streams();
-    if (std::none_of(streams.begin(), streams.end(),
-                     [&](const auto& stream) { return selection.ranks.has(stream.rank); }))
+    if (std::ranges::none_of(streams,
+                             [&](const auto& stream) { return selection.ranks.has(stream.rank); }))
         throw std::runtime_error("--ranks: none of " + options.ranks + " has an event log");
     if (selection.from > trace->duration())
         throw std::runtime_error("--from: the run ends at " +

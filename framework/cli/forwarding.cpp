@@ -79,15 +79,14 @@ void through_open_mpi(const Words& command, const fs::path& library, const std::
         Words words = params::split(own_agent(parameter, command), " ");
         if (words.size() >= ours.size() && fs::path(words[2]).filename() == library.filename())
             words.erase(words.begin(), words.begin() + std::ssize(ours)); // An outer run's.
-        words.insert(words.begin(), ours.begin(), ours.end());
+        words.insert_range(words.begin(), ours);
         setenv((parameter.prefix + std::string(parameter.name)).c_str(),
                params::join(words, " ").c_str(), 1);
     }
 }
 
 bool limits_exports(std::string_view text) {
-    return text.find("--export") != std::string_view::npos ||
-           text.find("_EXPORT_ENV") != std::string_view::npos;
+    return text.contains("--export") || text.contains("_EXPORT_ENV");
 }
 
 /// Whether there is any sign that srun will not forward everything, as it does by default.
@@ -97,14 +96,13 @@ bool srun_may_withhold(const Words& command) {
         if (const std::string value = params::lower(variable(name));
             !value.empty() && value != "all")
             return true;
-    return std::any_of(command.begin(), command.end(), [](const std::string& word) {
+    return std::ranges::any_of(command, [](const std::string& word) {
         const fs::path file = find_executable(word).value_or(word);
         std::error_code not_a_file;
         const std::string text = fs::file_size(file, not_a_file) <= largest_script
                                      ? store::read_if_present(file).value_or("")
                                      : "";
-        return limits_exports(word) ||
-               (text.find('\0') == std::string::npos && limits_exports(text));
+        return limits_exports(word) || (!text.contains('\0') && limits_exports(text));
     });
 }
 

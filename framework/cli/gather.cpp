@@ -102,8 +102,8 @@ void unite(json& all, const json& more) {
             unite(all[key], value);
     } else if (all.is_array() && more.is_array()) {
         const std::set<json> known(all.begin(), all.end());
-        std::copy_if(more.begin(), more.end(), std::back_inserter(all),
-                     [&](const json& entry) { return !known.contains(entry); });
+        std::ranges::copy_if(more, std::back_inserter(all),
+                             [&](const json& entry) { return !known.contains(entry); });
     } else if (all.is_null()) {
         all = more;
     }
@@ -206,7 +206,7 @@ void check(const std::vector<Directory>& parts, const Directory& output) {
 
 int gather(const GatherOptions& options) {
     options.settings.configure_reading();
-    const std::vector<Directory> parts(options.parts.begin(), options.parts.end());
+    const std::vector<Directory> parts(std::from_range, options.parts);
     const Directory output(options.output);
     // Run on every host of an allocation, it may meet one that had no rank.
     if (parts.size() == 1 && runtime::Launched::detect().size > 1 && !fs::exists(parts[0].path())) {

@@ -23,7 +23,7 @@ std::vector<std::pair<std::string, std::string>> describe_build() {
             {"configure", MPITAP_CONFIGURE_LINE}};
 }
 
-void keep_only(std::vector<Group>& groups, std::string Group::*part, const std::string& wanted,
+void keep_only(std::vector<Group>& groups, std::string Group::* part, const std::string& wanted,
                const std::string& noun) {
     params::Words valid{"all"};
     for (const Group& group : groups)

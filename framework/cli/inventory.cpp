@@ -54,7 +54,7 @@ void print_heading(const Inventory::Group& group) {
 
 void print_line(const std::string& path, std::string_view value) {
     const std::string text = wording::printable(value);
-    fmt::print("{}:{}\n", path, text.find(':') != std::string::npos ? '"' + text + '"' : text);
+    fmt::print("{}:{}\n", path, text.contains(':') ? '"' + text + '"' : text);
 }
 
 struct ToJson {

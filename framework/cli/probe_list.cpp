@@ -51,7 +51,7 @@ ProbeList::ProbeList(const std::string& binary)
         const auto text = ProbeText::from(next_field);
         rows.insert({text.group, text.name, text.kind, text.unit, text.description, text.format});
     }
-    sheet_.rows.assign(rows.begin(), rows.end());
+    sheet_.rows.assign_range(rows);
 }
 
 } // namespace mpitap::cli

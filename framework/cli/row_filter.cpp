@@ -85,7 +85,7 @@ Sheet RowFilter::choose(const Sheet& sheet, const std::vector<std::size_t>& rank
         const auto is_chosen = [&](std::size_t column) {
             return ranks_.has(static_cast<std::int32_t>(integer(row[column], -1)));
         };
-        if ((ranks.empty() || std::any_of(ranks.begin(), ranks.end(), is_chosen)) &&
+        if ((ranks.empty() || std::ranges::any_of(ranks, is_chosen)) &&
             (!function || functions_.choose(text(row[*function]))) &&
             (!site || sites_.choose(text(row[*site]))))
             result.rows.push_back(row);

@@ -50,13 +50,13 @@ bool starts_launcher(const Words& command) {
                 programs.push_back(part);
         is_script = word == "-c";
     }
-    const auto launcher = std::find_if(programs.begin(), programs.end(), is_launcher);
+    const auto launcher = std::ranges::find_if(programs, is_launcher);
     return programs.end() - launcher > 1 && std::none_of(programs.begin(), launcher, may_call_mpi);
 }
 
 /// A guess, for the directory's name and for hints: the first executable after the launcher.
 std::span<const std::string> program_in(const Words& command) {
-    const auto launcher = std::find_if(command.begin(), command.end(), is_launcher);
+    const auto launcher = std::ranges::find_if(command, is_launcher);
     const auto program = launcher == command.end()
                              ? launcher
                              : std::find_if(launcher + 1, command.end(), find_executable);
@@ -67,12 +67,12 @@ agent::Variables preload() {
     const fs::path library = mca::Installation::of_command().entry_library();
     if (!fs::exists(library))
         throw std::runtime_error(library.string() + " is missing; run 'make install'");
-    if (library.string().find(':') != std::string::npos)
+    if (library.string().contains(':'))
         throw std::runtime_error(library.string() +
                                  " cannot be preloaded, as its path has a colon; "
                                  "move mpitap's prefix");
     // LD_PRELOAD splits at spaces, and LD_LIBRARY_PATH does not.
-    if (library.string().find(' ') == std::string::npos)
+    if (!library.string().contains(' '))
         return {{"LD_PRELOAD", library}};
     return {{"LD_LIBRARY_PATH", library.parent_path()}, {"LD_PRELOAD", library.filename()}};
 }
@@ -171,7 +171,7 @@ void summarize(mca::Configuration& configuration, const store::Directory& direct
     if (reader.run().empty() || quiet)
         return; // A rank has said why there is nothing.
     const auto& entries = configuration.entries();
-    const auto text = std::find_if(entries.begin(), entries.end(), [](const mca::Entry& entry) {
+    const auto text = std::ranges::find_if(entries, [](const mca::Entry& entry) {
         return entry.prefix() == "format_text_" && entry.descriptor != nullptr;
     });
     std::cerr << '\n';

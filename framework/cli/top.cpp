@@ -66,7 +66,7 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
                             {"now in"}};
     for (const auto& row : ranks.rows) {
         const Progress &to = now.at(integer(row[0])), &from = before[integer(row[0])];
-        const auto rate = [&](double Progress::*figure) {
+        const auto rate = [&](double Progress::* figure) {
             return std::max(0.0, (to.*figure - from.*figure) / (to.at - from.at));
         };
         const double threads = callers.at(integer(row[0]));
@@ -80,8 +80,7 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
     }
     if (auto& rows = section.sheet.rows; rows.size() > most_rows) {
         section.title += fmt::format("; the {} that are least in MPI", most_rows);
-        std::stable_sort(rows.begin(), rows.end(),
-                         [](const auto& a, const auto& b) { return a[2] < b[2]; });
+        std::ranges::stable_sort(rows, [](const auto& a, const auto& b) { return a[2] < b[2]; });
         rows.resize(most_rows);
     }
     return section;
@@ -90,7 +89,7 @@ Section rates(Run& run, const ByRank& now, ByRank& before, std::size_t most_rows
 /// A rank on another host that has gone quiet may come back.
 bool may_be_running(Run& run, const store::Directory& directory) {
     const auto ranks = run.records("run.ranks");
-    return std::any_of(ranks.begin(), ranks.end(), [&](const Record& rank) {
+    return std::ranges::any_of(ranks, [&](const Record& rank) {
         return text(rank["state"]) == "running" ||
                (text(rank["state"]) == "unknown" && !directory.ended());
     });

@@ -80,7 +80,7 @@ std::optional<Listing> ask_library(const VarsOptions& options) {
 
 std::string why_there_are_none(const std::string& library) {
     const bool is_plain_mpich =
-        library.starts_with("MPICH") && library.find("--enable-mpit-pvars") == std::string::npos;
+        library.starts_with("MPICH") && !library.contains("--enable-mpit-pvars");
     return std::string("This library has no performance variables") +
            (is_plain_mpich ? ": MPICH has them only if it is configured with --enable-mpit-pvars"
                            : ": it was built without them") +

@@ -83,9 +83,8 @@ private:
         run_ = std::make_unique<store::StoredRun>(store::Directory(file.parent_path()), file);
         const auto streams =
             run_->trace() != nullptr ? trace().streams() : std::span<const trace::Stream>();
-        const auto own = std::find_if(streams.begin(), streams.end(), [&](const auto& each) {
-            return each.thread == stream_.thread;
-        });
+        const auto own = std::ranges::find_if(
+            streams, [&](const auto& each) { return each.thread == stream_.thread; });
         if (own == streams.end())
             throw std::runtime_error(file.string() + " lacks this thread's log");
         index_ = static_cast<std::int32_t>(own - streams.begin());

@@ -32,7 +32,7 @@ void add_plugin(std::vector<Entry>& entries, const fs::path& file) {
             continue;
         const Entry found{std::string(framework.name()), stem.substr(prefix.size()), file};
         const auto same = [&](const Entry& entry) { return entry.prefix() == found.prefix(); };
-        if (std::none_of(entries.begin(), entries.end(), same))
+        if (std::ranges::none_of(entries, same))
             entries.push_back(found);
     }
 }
@@ -46,8 +46,7 @@ std::vector<Entry> discover(const std::vector<fs::path>& directories) {
         for (const auto& file : fs::directory_iterator(directory, ignored))
             add_plugin(entries, fs::absolute(file.path()));
     }
-    std::sort(entries.begin(), entries.end(),
-              [](const Entry& a, const Entry& b) { return a.name < b.name; });
+    std::ranges::sort(entries, [](const Entry& a, const Entry& b) { return a.name < b.name; });
     return entries;
 }
 

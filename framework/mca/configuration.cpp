@@ -101,8 +101,8 @@ void Configuration::select(const Framework& framework, Role role) {
         }
     }
 
-    std::stable_sort(usable.begin(), usable.end(),
-                     [](const Entry* a, const Entry* b) { return a->priority > b->priority; });
+    std::ranges::stable_sort(
+        usable, [](const Entry* a, const Entry* b) { return a->priority > b->priority; });
     for (Entry* entry : usable) {
         entry->selected = framework.selects == Selects::many || entry == usable.front();
         if (!entry->selected)
@@ -142,8 +142,8 @@ std::vector<const Entry*> Configuration::selected(std::string_view framework) co
     for (const auto& entry : entries_)
         if (entry.framework == framework && entry.selected)
             result.push_back(&entry);
-    std::stable_sort(result.begin(), result.end(),
-                     [](const Entry* a, const Entry* b) { return a->priority > b->priority; });
+    std::ranges::stable_sort(
+        result, [](const Entry* a, const Entry* b) { return a->priority > b->priority; });
     return result;
 }
 

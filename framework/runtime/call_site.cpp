@@ -72,7 +72,7 @@ bool CallSite::bind_direct(void* observer, const std::type_info& type) {
 void CallSite::drop_direct(const void* observer) noexcept {
     std::apply([&](auto&... place) { ((place = place == observer ? nullptr : place), ...); },
                direct_);
-    report_failure(*std::find_if(direct_owners_.begin(), direct_owners_.end(), [&](auto& owner) {
+    report_failure(*std::ranges::find_if(direct_owners_, [&](auto& owner) {
                         return owner.first == observer;
                     })->second);
 }

@@ -110,8 +110,7 @@ private:
         };
         [&]<std::size_t... Index>(std::index_sequence<Index...>) __attribute__((always_inline)) {
             (if_it_observes(std::get<Index>(direct_)), ...);
-        }
-        (std::make_index_sequence<std::tuple_size_v<DirectObservers>>{});
+        }(std::make_index_sequence<std::tuple_size_v<DirectObservers>>{});
         (void)if_it_observes;
     }
 

@@ -31,9 +31,8 @@ struct GnuHash {
 
 LoadedObject::LoadedObject(const dl_phdr_info& info)
     : path_(info.dlpi_name), base_(info.dlpi_addr), segments_(info.dlpi_phdr, info.dlpi_phnum) {
-    const auto dynamic = std::find_if(segments_.begin(), segments_.end(), [](const auto& segment) {
-        return segment.p_type == PT_DYNAMIC;
-    });
+    const auto dynamic = std::ranges::find_if(
+        segments_, [](const auto& segment) { return segment.p_type == PT_DYNAMIC; });
     if (dynamic == segments_.end())
         return;
     std::array<std::uintptr_t, DT_NUM> tags{};
@@ -108,7 +107,7 @@ std::span<const Elf64_Sym> LoadedObject::symbols() const {
     if (gnu_hash_ == nullptr)
         return {};
     const GnuHash table(gnu_hash_);
-    std::uint32_t last = *std::max_element(table.buckets.begin(), table.buckets.end());
+    std::uint32_t last = *std::ranges::max_element(table.buckets);
     if (last < table.first_hashed)
         return {symbols_, table.first_hashed};
     while (table.chain(last) % 2 == 0)
@@ -122,7 +121,7 @@ const Elf64_Sym* LoadedObject::symbol(const char* name) const {
     };
     if (gnu_hash_ == nullptr) {
         const auto all = symbols();
-        const auto found = std::find_if(all.begin(), all.end(), is_it);
+        const auto found = std::ranges::find_if(all, is_it);
         return found != all.end() ? &*found : nullptr;
     }
     std::uint32_t hash = 5381;

@@ -29,8 +29,7 @@ void make_throwing_safe() {
 
 void release_pages(const std::vector<LoadedObject>& objects) {
     // A debugger's breakpoints would go too.
-    if (store::read_if_present("/proc/self/status").value_or("").find("TracerPid:\t0\n") !=
-        std::string::npos)
+    if (store::read_if_present("/proc/self/status").value_or("").contains("TracerPid:\t0\n"))
         for (const LoadedObject& object : objects)
             object.release_pages();
 }

@@ -23,14 +23,14 @@ constinit std::mutex copy_mutex;
 
 /// Elsewhere, a write to a mapped page may need new space or a server, and fail with SIGBUS.
 bool safe_to_map(const fs::path& file) {
-    struct statfs system {};
+    struct statfs system{};
     return statfs(file.c_str(), &system) == 0 &&
            (system.f_type == EXT4_SUPER_MAGIC || system.f_type == XFS_SUPER_MAGIC ||
             system.f_type == TMPFS_MAGIC || system.f_type == OVERLAYFS_SUPER_MAGIC);
 }
 
 std::int32_t count_threads() {
-    struct stat tasks {};
+    struct stat tasks{};
     return stat("/proc/self/task", &tasks) == 0 ? static_cast<std::int32_t>(tasks.st_nlink) - 2 : 0;
 }
 
@@ -332,7 +332,7 @@ void Recording::copy_out(bool last) {
         warn("cannot copy records to " + file_.parent_path().string() + ": " +
              error.code().message());
         // A report can rescue the local file only by way of an earlier copy.
-        struct stat copy {};
+        struct stat copy{};
         needed = !last || (stat(file_.c_str(), &copy) == 0 ? copy.st_size > 0 : errno != ENOENT);
     } catch (const std::bad_alloc&) { // The next copy may succeed.
     }

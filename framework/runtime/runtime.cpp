@@ -53,7 +53,7 @@ std::string file_of(const LoadedObject& object, const void* address) {
          params::split(store::read_if_present("/proc/self/maps").value_or(""), "\n")) {
         char* dash = nullptr;
         if (std::strtoull(line.c_str(), &dash, 16) <= wanted &&
-            wanted < std::strtoull(dash + 1, nullptr, 16) && line.find('/') != std::string::npos)
+            wanted < std::strtoull(dash + 1, nullptr, 16) && line.contains('/'))
             return line.substr(line.find('/'));
     }
     return object.path();
@@ -167,8 +167,8 @@ void Runtime::tell_modules(Action action) {
 }
 
 bool Runtime::wants(Kind kind) const {
-    return std::any_of(modules_.begin(), modules_.end(),
-                       [&](const RunningModule& module) { return module.kinds.has(kind); });
+    return std::ranges::any_of(modules_,
+                               [&](const RunningModule& module) { return module.kinds.has(kind); });
 }
 
 Ticker Runtime::ticker() const {
@@ -371,7 +371,7 @@ void Runtime::publish(PublishedVariable variable) {
         (about.type != uint32 && about.type != uint64 && about.type != real))
         throw std::invalid_argument(about.name + " must be an unbound uint32, uint64 or real");
     const std::scoped_lock lock(threads_mutex_);
-    if (std::none_of(published_.begin(), published_.end(), [&](const PublishedVariable& other) {
+    if (std::ranges::none_of(published_, [&](const PublishedVariable& other) {
             return other.about.name == about.name &&
                    other.about.variable_class == about.variable_class;
         }))

@@ -75,7 +75,7 @@ std::vector<fs::path> Directory::files(std::string_view prefix, std::string_view
         if (const std::string name = entry.path().filename();
             name.starts_with(prefix) && name.ends_with(suffix))
             found.push_back(entry.path());
-    std::sort(found.begin(), found.end());
+    std::ranges::sort(found);
     return found;
 }
 
@@ -101,7 +101,7 @@ Directory Directory::job(int number) const {
 
 std::vector<Directory> Directory::jobs() const {
     std::vector<fs::path> inside = files("job-", "");
-    std::stable_sort(inside.begin(), inside.end(), [](const fs::path& a, const fs::path& b) {
+    std::ranges::stable_sort(inside, [](const fs::path& a, const fs::path& b) {
         return a.native().size() < b.native().size();
     });
     std::vector<Directory> found{*this};
@@ -236,8 +236,7 @@ std::string Directory::further_jobs() const {
     for (const Directory& job : jobs())
         if (job.path_ != path_) {
             const bool spawned =
-                read_if_present(job.path_ / "job").value_or("").find(spawned_kind) !=
-                std::string::npos;
+                read_if_present(job.path_ / "job").value_or("").contains(spawned_kind);
             names.push_back(job.path_.string() + (spawned ? " (spawned)" : ""));
         }
     const std::size_t count = names.size();

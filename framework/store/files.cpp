@@ -28,7 +28,7 @@ File::~File() {
 }
 
 ino_t File::inode() const {
-    struct stat status {};
+    struct stat status{};
     if (fstat(descriptor_, &status) != 0)
         fail(errno);
     return status.st_ino;

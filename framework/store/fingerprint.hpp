@@ -12,7 +12,7 @@ inline std::string fingerprint(const std::string& path, std::span<const unsigned
     std::string text;
     for (const unsigned char byte : build_id)
         text += {"0123456789abcdef"[byte / 16], "0123456789abcdef"[byte % 16]};
-    struct stat status {};
+    struct stat status{};
     if (text.empty() && stat(path.c_str(), &status) == 0)
         text = std::to_string(status.st_size) + "@" + std::to_string(status.st_mtim.tv_sec) + "." +
                std::to_string(status.st_mtim.tv_nsec);

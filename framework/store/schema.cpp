@@ -77,8 +77,7 @@ Schema::Schema(std::string_view bytes)
         Column column{.name = take(bytes)};
         const std::string_view shape = take(bytes);
         std::uint32_t offset = 0;
-        if (shape.size() < 3 ||
-            std::string_view("km+<>?").find(shape[1]) == std::string_view::npos ||
+        if (shape.size() < 3 || !std::string_view("km+<>?").contains(shape[1]) ||
             std::from_chars(shape.begin() + 2, shape.end(), offset).ec != std::errc{})
             damaged();
         column.cell = static_cast<Cell>(shape[0]);

@@ -58,7 +58,7 @@ std::shared_ptr<cli::Reader> open(const fs::path& run, const std::string& clocks
 }
 
 bool names_the_file(std::string_view message) {
-    return message.find(fuzzed().filename().string()) != std::string_view::npos;
+    return message.contains(fuzzed().filename().string());
 }
 
 /// Nothing may throw, and at most one rank may be missing, with a note on its file.
@@ -66,7 +66,7 @@ void read_job(std::uint64_t choice) {
     const auto reader = open(fuzzed().parent_path());
     static const auto ranks = store::Directory(fuzzed().parent_path()).rank_files().size();
     const auto notes = reader->run().notes();
-    const bool named = std::any_of(notes.begin(), notes.end(), names_the_file);
+    const bool named = std::ranges::any_of(notes, names_the_file);
     if (reader->run().records("run.ranks").size() + (named ? 1 : 0) < ranks)
         throw std::logic_error("a rank is missing, and no note names its file");
     use(reader, choice);

@@ -21,7 +21,7 @@ protected:
                       " " + source("tests/programs/" + file).string();
         else
             build(file, flags);
-        const bool aborts = text.find("ENDS abnormally") != std::string::npos;
+        const bool aborts = text.contains("ENDS abnormally");
         const Outcome outcome = run("rm -rf out; " + tapped(program, options));
         ASSERT_EQ(outcome.status, aborts ? 42 : 0) << outcome.err;
         EXPECT_THAT(table("run.ranks").column("state"),
@@ -36,7 +36,7 @@ private:
         // mpi4py imports every function of its library, whatever the script calls.
         if (newer_python != nullptr && file.ends_with(".py"))
             std::erase_if(notes, [](const Row& row) {
-                return row.at("note").find("imports functions that are newer") != std::string::npos;
+                return row.at("note").contains("imports functions that are newer");
             });
         EXPECT_EQ(std::ssize(notes), on_openmpi() ? 0 : occurrences(text, "\nNOTE "))
             << testing::PrintToString(notes);

@@ -16,7 +16,7 @@ TEST_F(Damage, ToOneRankNeverStopsTheOtherFromBeingRead) {
     for (const auto& file : fs::directory_iterator(directory / "whole"))
         if (file.path().filename().string().starts_with("rank-1"))
             files.push_back(file.path().filename());
-    std::sort(files.begin(), files.end());
+    std::ranges::sort(files);
     const Rows intact = table("timing.calls --ranks 0", "whole");
 
     for (const int seed : seeds(25)) {

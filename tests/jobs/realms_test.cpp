@@ -24,7 +24,7 @@ protected:
                                        with(1, "queues") + "./phases",
                                        setting + with(1, "timing,versions,mpit") + "./phases"};
         if (reversed)
-            std::reverse(ranks.begin(), ranks.end());
+            std::ranges::reverse(ranks);
         std::string command = "mpiexec." + GetParam();
         for (const auto& rank : ranks)
             command += " -n 1 env " + rank + " 0 0 0 :";
@@ -67,7 +67,7 @@ TEST_P(Realms, CombineByNameAndKeepClashesApart) {
     EXPECT_THAT(ok("mpitap report out").out, HasSubstr(realms.at(4)));
 
     record("reversed", true);
-    std::reverse(realms.begin(), realms.end());
+    std::ranges::reverse(realms);
     EXPECT_EQ(table("run.ranks", "reversed").column("realm"), realms);
     ok("mpitap diff -o d out reversed");
     const Rows changes = table("diff.changes", "d").where("table", "versions.counts");

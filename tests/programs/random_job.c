@@ -105,7 +105,7 @@ static void tell_collective(const char* function, long sent, long received) {
 }
 
 #define COLLECTIVE(sent, received, blocking, started, ...)                                         \
-    (tell_collective(blocks ? #blocking : #started, (sent)*unit, (received)*unit),                 \
+    (tell_collective(blocks ? #blocking : #started, (sent) * unit, (received) * unit),             \
      blocks ? blocking(__VA_ARGS__) : started(__VA_ARGS__, &request))
 
 static void collective(void) {
@@ -212,7 +212,7 @@ static void tell_access(const char* function, int target, long sent, long receiv
 }
 
 #define ACCESS(sent, received, function, ...)                                                      \
-    (tell_access(#function, target, (sent)*unit, (received)*unit), function(__VA_ARGS__, win))
+    (tell_access(#function, target, (sent) * unit, (received) * unit), function(__VA_ARGS__, win))
 
 /* No two accesses of an epoch touch the same memory. */
 static void access_slot(MPI_Win win, int target, long slot) {

@@ -14,7 +14,7 @@ inline std::vector<int> seeds(int usual_count) {
         return value != nullptr ? std::stoi(value) : otherwise;
     };
     std::vector<int> all(setting("TEST_SEEDS", usual_count));
-    std::iota(all.begin(), all.end(), setting("TEST_FIRST_SEED", 1));
+    std::ranges::iota(all, setting("TEST_FIRST_SEED", 1));
     return all;
 }
 

@@ -152,9 +152,9 @@ TEST_P(Algebra, MeanFollowsEachColumnsRule) {
         EXPECT_NEAR(spread, std::abs(first[key] - second[key]) / std::sqrt(2), 1e-6);
     first = of(a, "value"), second = of(b, "value");
     for (const auto& [key, value] : of(both, "value"))
-        EXPECT_EQ(value, key.find("sum") != key.npos   ? (first[key] + second[key]) / 2
-                         : key.find("min") != key.npos ? std::min(first[key], second[key])
-                                                       : std::max(first[key], second[key]));
+        EXPECT_EQ(value, key.contains("sum")   ? (first[key] + second[key]) / 2
+                         : key.contains("min") ? std::min(first[key], second[key])
+                                               : std::max(first[key], second[key]));
 }
 
 TEST_P(Algebra, DifferencesCancelReverseAndChain) {
@@ -200,7 +200,7 @@ TEST_P(Algebra, AbsentIsNotZero) {
 
 TEST_P(Algebra, GroupingKeepsMeaningsApartAndCountsRanks) {
     Sheet variables = *a.run->table("test.variables");
-    std::shuffle(variables.rows.begin(), variables.rows.end(), random);
+    std::ranges::shuffle(variables.rows, random);
     const Sheet totals = store::group(variables, {});
     ASSERT_EQ(totals.rows.size(), rules.size());
     for (const auto& row : totals.rows) {

@@ -20,11 +20,11 @@ TEST(Largest, KeepsWhatAStableSortWould) {
             largest.offer(weights[i] = static_cast<double>(random() % 30), i);
 
         std::vector<std::size_t> expected(weights.size());
-        std::iota(expected.begin(), expected.end(), 0);
-        std::stable_sort(expected.begin(), expected.end(),
-                         [&](std::size_t a, std::size_t b) { return weights[a] > weights[b]; });
+        std::ranges::iota(expected, 0);
+        std::ranges::stable_sort(
+            expected, [&](std::size_t a, std::size_t b) { return weights[a] > weights[b]; });
         expected.resize(std::min(limit, expected.size()));
-        std::sort(expected.begin(), expected.end());
+        std::ranges::sort(expected);
         ASSERT_EQ(largest.is_whole(), weights.size() <= limit);
         ASSERT_EQ(largest.take(), expected);
     }

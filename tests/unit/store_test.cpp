@@ -55,13 +55,13 @@ TEST_F(Store, RowsCombineByTheirRulesWheneverTheyWereAdded) {
     for (const auto& row : sheet.rows) {
         const auto& all = values.at(std::string(text(row[1])));
         EXPECT_EQ(integer(row[2]), std::accumulate(all.begin(), all.end(), std::int64_t{0}));
-        EXPECT_EQ(integer(row[3]), *std::min_element(all.begin(), all.end()));
-        EXPECT_EQ(integer(row[4]), *std::max_element(all.begin(), all.end()));
+        EXPECT_EQ(integer(row[3]), *std::ranges::min_element(all));
+        EXPECT_EQ(integer(row[4]), *std::ranges::max_element(all));
     }
     std::int64_t counted = 0;
     for (const auto& row : stored.table("test.sizes")->rows) {
         const auto& all = values.at(std::string(text(row[1])));
-        EXPECT_EQ(integer(row[4]), std::count_if(all.begin(), all.end(), [&](std::int64_t value) {
+        EXPECT_EQ(integer(row[4]), std::ranges::count_if(all, [&](std::int64_t value) {
                       return value >= integer(row[2]) && value < integer(row[3], INT64_MAX);
                   }));
         counted += integer(row[4]);
@@ -125,7 +125,7 @@ TEST_F(Store, ManyRanksReadAlikeWholeOrInPartsAndACutOneIsNoted) {
     std::vector<Sheet::Row> rows;
     std::vector<std::pair<bool, bool>> parts;
     stored.read_in_parts("test.sizes", [&](const Sheet& sheet, Part part) {
-        rows.insert(rows.end(), sheet.rows.begin(), sheet.rows.end());
+        rows.append_range(sheet.rows);
         parts.emplace_back(part.first, part.last);
     });
     EXPECT_THAT(parts, ElementsAre(std::pair(true, false), std::pair(false, true)));

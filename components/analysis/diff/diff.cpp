@@ -201,8 +201,7 @@ Section setup_of(Run& run, const std::vector<Record>& settings, std::size_t rows
         section.sentences.push_back(
             fmt::format("The table diff.settings has {} that only one side has.",
                         wording::count(one_sided, "setting")));
-    if (const auto tables = run.table_names();
-        std::count(tables.begin(), tables.end(), "mpit.controls") == 0)
+    if (const auto tables = run.table_names(); !std::ranges::contains(tables, "mpit.controls"))
         section.sentences.emplace_back(
             "To compare the library's control variables too, record with the mpit module.");
     return section;

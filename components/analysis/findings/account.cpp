@@ -14,9 +14,8 @@ Calls* Rank::calls_at(std::string_view function, std::string_view site) {
     const auto key = [](const Calls& one) {
         return std::pair(one.place->function, one.place->site);
     };
-    const auto found = std::partition_point(calls.begin(), calls.end(), [&](const Calls& one) {
-        return key(one) < std::pair(function, site);
-    });
+    const auto found = std::ranges::partition_point(
+        calls, [&](const Calls& one) { return key(one) < std::pair(function, site); });
     return found != calls.end() && key(*found) == std::pair(function, site) ? &*found : nullptr;
 }
 
@@ -35,8 +34,8 @@ Account::Account(Run& whole) : run(whole) {
 }
 
 Rank* Account::find(std::int64_t rank) {
-    const auto found = std::partition_point(ranks.begin(), ranks.end(),
-                                            [&](const Rank& one) { return one.number < rank; });
+    const auto found =
+        std::ranges::partition_point(ranks, [&](const Rank& one) { return one.number < rank; });
     return found != ranks.end() && found->number == rank ? &*found : nullptr;
 }
 

@@ -32,8 +32,8 @@ struct Place {
 /// The entry with the largest figure, of a map that has some.
 template <class Key>
 const std::pair<const Key, double>& largest(const std::map<Key, double>& figures) {
-    return *std::max_element(figures.begin(), figures.end(),
-                             [](const auto& a, const auto& b) { return a.second < b.second; });
+    return *std::ranges::max_element(
+        figures, [](const auto& a, const auto& b) { return a.second < b.second; });
 }
 
 /// Empty if there is none.

@@ -211,8 +211,7 @@ public:
         if (run.origin() != Run::Origin::job)
             return run.table(list_table.name) != nullptr;
         const auto ranks = run.records("run.ranks");
-        return std::any_of(ranks.begin(), ranks.end(),
-                           [](const Record& rank) { return known(rank["mpi"]); });
+        return std::ranges::any_of(ranks, [](const Record& rank) { return known(rank["mpi"]); });
     }
 
     void derive(Run& run, Sheet& sheet) override {

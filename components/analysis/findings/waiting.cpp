@@ -31,9 +31,9 @@ void take_waiting(Claim& claim, Rank& rank, const std::map<const Place*, double>
     for (Calls& calls : rank.calls)
         if (calls.unclaimed > 0 && calls.place->kind != "local")
             candidates.emplace_back(calls.seconds / calls.count, &calls);
-    std::make_heap(candidates.begin(), candidates.end());
+    std::ranges::make_heap(candidates);
     for (; seconds > 0 && !candidates.empty(); candidates.pop_back()) {
-        std::pop_heap(candidates.begin(), candidates.end());
+        std::ranges::pop_heap(candidates);
         Calls& calls = *candidates.back().second;
         const auto theirs = busiest.find(calls.place);
         const double excess = calls.unclaimed - (theirs != busiest.end() ? theirs->second : 0);
@@ -221,8 +221,8 @@ void find_uneven_work(Account& account, Crowding& crowding, Findings& found) {
         }
     if (workers.size() < 2)
         return;
-    std::stable_sort(workers.begin(), workers.end(),
-                     [](const Worker& a, const Worker& b) { return a.work > b.work; });
+    std::ranges::stable_sort(workers,
+                             [](const Worker& a, const Worker& b) { return a.work > b.work; });
     std::map<const Place*, double> busiest;
     for (const Calls& calls : workers.front().rank->calls)
         busiest[calls.place] = calls.seconds;

@@ -18,7 +18,7 @@ std::string_view base_name(std::string_view function) {
 /// Whether a rank can leave only after every member has entered.
 bool synchronizes(std::string_view function) {
     for (const char* part : {"arrier", "_All", "_Iall", "educe_scatter", "_Comm_", "_create"})
-        if (function.find(part) != std::string_view::npos)
+        if (function.contains(part))
             return true;
     return false;
 }
@@ -78,7 +78,7 @@ std::optional<Operation> Communicators::point_to_point(Operation::Kind kind, std
     const auto& peers = members(peers_of(comm));
     if (operation.from_anyone) {
         auto& all = everyone_[peers_of(comm)];
-        operation.peers = all ? all : all = std::make_shared<Ranks>(peers.begin(), peers.end());
+        operation.peers = all ? all : all = std::make_shared<Ranks>(std::from_range, peers);
     } else if (integer(peer) < 0) {
         return std::nullopt;
     } else if (integer(peer) < std::ssize(peers)) {

@@ -1,5 +1,7 @@
 #include "deadlock.hpp"
 
+#include <ranges>
+
 namespace mpitap::hang {
 namespace {
 
@@ -32,21 +34,21 @@ Deadlock::Deadlock(const Snapshot& ranks, double patience, Proof proof)
     for (std::size_t before = 0; before != stuck_.size();) {
         before = stuck_.size();
         digests_.clear();
-        const std::vector order(stuck_.begin(), stuck_.end());
+        const std::vector order(std::from_range, stuck_);
         const auto release = [&](std::int64_t rank) {
             if (stuck_.contains(rank) && !is_stuck(rank))
                 stuck_.erase(rank);
         };
         // Both ways, so that a long pipeline takes one round.
-        std::for_each(order.begin(), order.end(), release);
-        std::for_each(order.rbegin(), order.rend(), release);
+        std::ranges::for_each(order, release);
+        std::ranges::for_each(std::views::reverse(order), release);
     }
 }
 
 bool Deadlock::is_stuck(std::int64_t rank) const {
     const auto& threads = ranks_.at(rank).threads;
-    return std::all_of(threads.begin(), threads.end(),
-                       [&](const Thread& thread) { return is_stuck(rank, thread); });
+    return std::ranges::all_of(threads,
+                               [&](const Thread& thread) { return is_stuck(rank, thread); });
 }
 
 bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread) const {
@@ -55,15 +57,15 @@ bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread) const {
     const auto stuck = [&](const Operation* one) { return is_stuck(rank, thread, *one); };
     const auto held = holding(thread);
     if (thread.mode == Thread::Mode::all && held.front()->surely_pending)
-        return std::any_of(held.begin(), held.end(), stuck);
+        return std::ranges::any_of(held, stuck);
     // The unmatched ones may all be complete, and the wait be for a matched one in transit.
     const auto& all = thread.operations;
     const auto needs_more = [&](const Operation& one) {
         return !one.matched || (proof_ == Proof::likely && !one.met);
     };
-    return (thread.mode == Thread::Mode::all ? std::any_of(all.begin(), all.end(), needs_more)
-                                             : std::all_of(all.begin(), all.end(), needs_more)) &&
-           std::all_of(all.begin(), all.end(), [&](const Operation& one) { return stuck(&one); });
+    return (thread.mode == Thread::Mode::all ? std::ranges::any_of(all, needs_more)
+                                             : std::ranges::all_of(all, needs_more)) &&
+           std::ranges::all_of(all, [&](const Operation& one) { return stuck(&one); });
 }
 
 bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread, const Operation& operation) const {
@@ -76,9 +78,9 @@ bool Deadlock::is_stuck(std::int64_t rank, const Thread& thread, const Operation
     if (ranks_.at(rank).last_seen_at - thread.entered_at < patience_)
         return false;
     const auto& [unable, likeliest] = digest_of(peers);
-    return operation.needs_all ? std::any_of(unable.begin(), unable.end(), blocked)
-                               : unable.size() == peers.size() &&
-                                     std::all_of(likeliest.begin(), likeliest.end(), blocked);
+    return operation.needs_all
+               ? std::ranges::any_of(unable, blocked)
+               : unable.size() == peers.size() && std::ranges::all_of(likeliest, blocked);
 }
 
 std::optional<Deadlock::Standstill> Deadlock::standstill_of(std::int64_t rank) const {
@@ -144,7 +146,7 @@ std::vector<std::int64_t> Deadlock::chain() const {
     Ranks seen;
     for (std::int64_t rank = *stuck_.begin();; rank = next_after(rank)) {
         if (!seen.insert(rank).second)
-            return {std::find(path.begin(), path.end(), rank), path.end()};
+            return {std::ranges::find(path, rank), path.end()};
         path.push_back(rank);
         if (ranks_.at(rank).finished())
             return {path.end() - 2, path.end()};

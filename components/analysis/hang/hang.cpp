@@ -137,7 +137,7 @@ std::string activity(const Rank& rank, const Thread& thread) {
 std::string describe_group(const std::string& activity, const Group& group) {
     std::string sentence = fmt::format("{}: {}", wording::ranks(group.ranks), activity);
     const std::string shortest = wording::seconds(group.shortest);
-    if (activity.find("polling") == std::string::npos)
+    if (!activity.contains("polling"))
         sentence += " for " + (group.longest > 1.1 * group.shortest ? shortest + " to " : "") +
                     wording::seconds(group.longest);
     if (!group.first_detail.empty())
@@ -163,8 +163,8 @@ std::vector<std::string> describe_ranks(const Snapshot& ranks) {
             group.longest = std::max(group.longest, rank.last_seen_at - thread.entered_at);
         }
     // The few that differ from the rest are usually the cause.
-    std::vector<std::pair<std::string, Group>> sorted(groups.begin(), groups.end());
-    std::stable_sort(sorted.begin(), sorted.end(), [](const auto& a, const auto& b) {
+    std::vector<std::pair<std::string, Group>> sorted(std::from_range, groups);
+    std::ranges::stable_sort(sorted, [](const auto& a, const auto& b) {
         return std::pair(a.second.ranks.size(), *a.second.ranks.begin()) <
                std::pair(b.second.ranks.size(), *b.second.ranks.begin());
     });
@@ -207,9 +207,8 @@ public:
         if (coverage::all_finished(run))
             return {};
         const Snapshot ranks = take_snapshot(run);
-        const bool live = std::any_of(ranks.begin(), ranks.end(), [](const auto& rank) {
-            return rank.second.state == "running";
-        });
+        const bool live = std::ranges::any_of(
+            ranks, [](const auto& rank) { return rank.second.state == "running"; });
         Section section{live ? "Where the ranks are (no deadlock found)"
                              : "Where the ranks were when the job ended (no deadlock found)",
                         describe_ranks(ranks)};

@@ -143,8 +143,7 @@ private:
             rank.sends_unattended = !timed.contains(row.rank());
             // Otherwise a thread that is not in MPI may not enter it while another is there.
             const auto inside = [](const Thread& thread) { return thread.blocked(); };
-            if (row["concurrent"] != Value(true) &&
-                std::any_of(rank.threads.begin(), rank.threads.end(), inside))
+            if (row["concurrent"] != Value(true) && std::ranges::any_of(rank.threads, inside))
                 std::erase_if(rank.threads, std::not_fn(inside));
         }
         for (const Record& calls : run_.records("timing.calls"))
@@ -197,8 +196,7 @@ private:
                                                            : ranks_.end();
             operation.peer_is_away =
                 operation.matched && peer != ranks_.end() &&
-                std::none_of(peer->second.threads.begin(), peer->second.threads.end(),
-                             std::mem_fn(&Thread::blocked));
+                std::ranges::none_of(peer->second.threads, std::mem_fn(&Thread::blocked));
         });
         const auto silent = silent_pairs();
         for_each_operation([&](std::int64_t rank, Operation& receive, bool) {

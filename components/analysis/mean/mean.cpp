@@ -51,8 +51,8 @@ public:
         if (const std::string times = times_of(run); !times.empty())
             section.sentences.push_back(fmt::format("For the mean rank: {}.", times));
         describe_unlike(runs, section.sentences);
-        if (std::any_of(runs.begin(), runs.end(),
-                        [&](const Record& each) { return each["ranks"] != runs.front()["ranks"]; }))
+        if (std::ranges::any_of(
+                runs, [&](const Record& each) { return each["ranks"] != runs.front()["ranks"]; }))
             section.sentences.emplace_back("Above, each run weighs the same. Below, each rank "
                                            "does, and is the mean of the runs that have it.");
         return {std::move(section)};

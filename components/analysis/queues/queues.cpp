@@ -42,7 +42,7 @@ std::map<std::int64_t, std::vector<Change>> changes_of(Run& run) {
 
 /// A lower bound on the messages that were sent and not yet asked for, and the receive that met it.
 Change deepest(std::vector<Change> changes) {
-    std::sort(changes.begin(), changes.end(), [](const Change& a, const Change& b) {
+    std::ranges::sort(changes, [](const Change& a, const Change& b) {
         return std::tie(a.at, a.count) < std::tie(b.at, b.count);
     });
     Change peak{0, 0, {}};

@@ -18,8 +18,8 @@ public:
                                              {"modules"},
                                              {"variables", Field::Type::integer}}}};
         auto largest = run.records("run.realms");
-        std::stable_sort(largest.begin(), largest.end(),
-                         [](const Record& a, const Record& b) { return b["ranks"] < a["ranks"]; });
+        std::ranges::stable_sort(
+            largest, [](const Record& a, const Record& b) { return b["ranks"] < a["ranks"]; });
         if (largest.size() > most_rows)
             section.sentences.push_back("These are the largest; run.realms has all " +
                                         std::to_string(largest.size()) + ".");

@@ -29,9 +29,8 @@ Value whole_number(double figure) {
 
 /// Python's `<module>` and `solve.<locals>.step` have no template arguments to lose.
 std::string brief_caller(std::string_view name) {
-    return name.starts_with('<') || name.find(".<") != std::string_view::npos
-               ? std::string(name)
-               : wording::without_signature(name);
+    return name.starts_with('<') || name.contains(".<") ? std::string(name)
+                                                        : wording::without_signature(name);
 }
 
 /// Some rows of timing.calls together.
@@ -125,7 +124,7 @@ public:
         Section section{"By function, " + coverage::over(run_, "timing.calls")};
         Sheet& sheet = section.sheet;
         sheet.fields = {{"function"}, time_field, share_field, calls_field};
-        sheet.fields.insert(sheet.fields.end(), further_fields.begin(), further_fields.end());
+        sheet.fields.append_range(further_fields);
         for (const auto& [function, total] : functions) {
             const auto [longest, sent, received] = total.further();
             sheet.rows.push_back({function, total.seconds, share(total.seconds, mpi_seconds_),
@@ -150,10 +149,8 @@ public:
             row.emplace_back(run_.keep(wording::ranks({total.busiest_rank})));
         }
         section.title += wording::keep_largest(sheet, order_, rows_);
-        const bool has_lines =
-            std::any_of(sheet.rows.begin(), sheet.rows.end(), [](const auto& row) {
-                return text(row[1]).find("+0x") == std::string_view::npos;
-            });
+        const bool has_lines = std::ranges::any_of(
+            sheet.rows, [](const auto& row) { return !text(row[1]).contains("+0x"); });
         section.title += has_lines ? "" : "; compile with -g to see source lines";
         name_callers(sheet);
         return section;

@@ -74,7 +74,7 @@ public:
 
     bool applies_to(Run& run) override {
         const auto names = run.table_names();
-        return std::count(names.begin(), names.end(), "transport.peers") > 0;
+        return std::ranges::contains(names, "transport.peers");
     }
 
     void derive(Run& run, Sheet& sheet) override {

@@ -1,5 +1,7 @@
 #include "blame.hpp"
 
+#include <ranges>
+
 namespace mpitap::waits {
 namespace {
 
@@ -48,7 +50,8 @@ void Blame::settle(Thread& waiter) {
          (next = &thread(wait.cause.stream))->pending && next->pending->until() <= wait.until();)
         chain.push_back(std::exchange(wait, *std::exchange(next->pending, std::nullopt)));
     charge(wait);
-    std::for_each(chain.rbegin(), chain.rend(), [&](const Wait& each) { charge(each); });
+    for (const Wait& each : std::views::reverse(chain))
+        charge(each);
 }
 
 void Blame::charge(const Wait& wait) {

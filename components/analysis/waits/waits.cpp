@@ -193,9 +193,8 @@ double total(const std::vector<Record>& records) {
 }
 
 const Record& longest(const std::vector<Record>& records) {
-    return *std::max_element(records.begin(), records.end(), [](const Record& a, const Record& b) {
-        return a["seconds"] < b["seconds"];
-    });
+    return *std::ranges::max_element(
+        records, [](const Record& a, const Record& b) { return a["seconds"] < b["seconds"]; });
 }
 
 class Waits final : public Analysis {

@@ -28,8 +28,8 @@ public:
     std::vector<Item> take() {
         if (entries_.size() > limit_)
             prune();
-        std::sort(entries_.begin(), entries_.end(),
-                  [](const Entry& a, const Entry& b) { return a.number < b.number; });
+        std::ranges::sort(entries_,
+                          [](const Entry& a, const Entry& b) { return a.number < b.number; });
         std::vector<Item> items;
         items.reserve(entries_.size());
         for (Entry& entry : entries_)

@@ -52,7 +52,7 @@ Exhibit matrix_of(const Sheet& sheet, const Source& source, std::size_t most_cel
 
     for (const auto& [at, figures] : cells) {
         auto& row = view.sheet.rows.emplace_back(Sheet::Row{at.first, at.second});
-        row.insert(row.end(), figures.begin(), figures.end());
+        row.append_range(figures);
     }
     view.facts = {{"block", block}, {"size", size}};
     if (block > 1)

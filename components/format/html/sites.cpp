@@ -43,7 +43,7 @@ Ranking rank_calls(const Sheet& calls, bool by_site) {
         totals.by_rank.back().second += number(row[seconds]);
     }
     Ranking ranking(std::make_move_iterator(all.begin()), std::make_move_iterator(all.end()));
-    std::stable_sort(ranking.begin(), ranking.end(), [](const auto& a, const auto& b) {
+    std::ranges::stable_sort(ranking, [](const auto& a, const auto& b) {
         return number(a.second.seconds) > number(b.second.seconds);
     });
     return ranking;
@@ -55,9 +55,8 @@ Exhibit list(const char* name, const Ranking& ranking, const Sources& sources) {
                                    "received", "most_rank", "most_seconds"})}};
     Sources::add_fields(view.sheet);
     for (const auto& [key, totals] : ranking) {
-        const auto most =
-            std::max_element(totals.by_rank.begin(), totals.by_rank.end(),
-                             [](const auto& a, const auto& b) { return a.second < b.second; });
+        const auto most = std::ranges::max_element(
+            totals.by_rank, [](const auto& a, const auto& b) { return a.second < b.second; });
         const bool any = most != totals.by_rank.end();
         sources.add_cells(view.sheet.rows.emplace_back(Sheet::Row{
                               key.first, totals.kind, totals.seconds, totals.calls, totals.longest,

@@ -84,7 +84,7 @@ OTF2_CommRef Definitions::communicator(const trace::Event& event) {
 /// Returns the first location of each rank. Streams keep their numbers, and a rank that has no
 /// log but is sent to gets an empty location after them.
 std::vector<std::uint64_t> Definitions::write_locations(const std::vector<std::uint64_t>& events) {
-    std::vector<trace::Stream> streams(trace_.streams().begin(), trace_.streams().end());
+    std::vector<trace::Stream> streams(std::from_range, trace_.streams());
     std::map<std::int32_t, std::uint64_t> first_of_rank;
     for (std::size_t i = 0; i < streams.size(); ++i)
         first_of_rank.try_emplace(streams[i].rank, i);
@@ -143,8 +143,7 @@ std::size_t Definitions::finish(const std::vector<std::uint64_t>& events) {
                                              string(trace_.communicator_name(identity)), self + 1,
                                              OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE));
     }
-    return std::max<std::size_t>(events.size(),
-                                 *std::max_element(firsts.begin(), firsts.end()) + 1);
+    return std::max<std::size_t>(events.size(), *std::ranges::max_element(firsts) + 1);
 }
 
 } // namespace mpitap::otf2

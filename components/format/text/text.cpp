@@ -20,7 +20,7 @@ bool starts_character(char byte) {
 }
 
 std::size_t width_of(std::string_view text) {
-    return static_cast<std::size_t>(std::count_if(text.begin(), text.end(), starts_character));
+    return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
 }
 
 /// Cut in the middle, since a name's end often holds its line or offset.

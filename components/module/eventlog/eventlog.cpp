@@ -123,8 +123,8 @@ public:
     void after_start(const Job& job) override {
         if (logged_)
             disk_.measure();
-        else if (std::all_of(ranks_.ranges.begin(), ranks_.ranges.end(),
-                             [&](const auto& range) { return range.first >= job.size; }))
+        else if (std::ranges::all_of(ranks_.ranges,
+                                     [&](const auto& range) { return range.first >= job.size; }))
             host_.warn("the event log is empty: module_eventlog_ranks names no rank of this job");
     }
 

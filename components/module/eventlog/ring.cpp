@@ -1,5 +1,7 @@
 #include "ring.hpp"
 
+#include <ranges>
+
 namespace mpitap::eventlog {
 namespace {
 
@@ -112,7 +114,7 @@ bool Ring::flush() {
         return false;
     }
     flushed_ += std::ssize(kept_);
-    spare_.insert(spare_.end(), kept_.rbegin(), kept_.rend());
+    spare_.append_range(std::views::reverse(kept_));
     kept_.clear();
     return true;
 }
@@ -131,8 +133,8 @@ bool Ring::drain(std::int64_t sequence, Block& into) {
                     {reinterpret_cast<char*>(&into), sizeof into});
         return true;
     }
-    const auto found = std::partition_point(
-        kept_.begin(), kept_.end(), [&](const Block* block) { return block->sequence < sequence; });
+    const auto found = std::ranges::partition_point(
+        kept_, [&](const Block* block) { return block->sequence < sequence; });
     if (found != kept_.end())
         into = **found;
     return found != kept_.end();

@@ -10,8 +10,8 @@ class ThreadLog::Record {
 public:
     [[gnu::always_inline]] Record(ThreadLog& log, std::uint32_t events, std::size_t extra = 0)
         : log_(log) {
-        while (!has_room(log.block_->fill, extra))
-            [[unlikely]] log.next_block();
+        while (!has_room(log.block_->fill, extra)) [[unlikely]]
+            log.next_block();
         fill_ = log.block_->fill + events * Block::one_event;
         start_ = at = &log.block_->bytes[fill_ % Block::one_event];
     }

@@ -4,6 +4,7 @@
 
 #include "ring.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace mpitap::eventlog {
@@ -32,7 +33,7 @@ public:
             return add_long_call(site, began, ticks);
         state_.call_ended = began + ticks;
         const std::uint64_t record =
-            __builtin_bswap16(static_cast<std::uint16_t>(log::short_call | site)) | gap << 16 |
+            std::byteswap(static_cast<std::uint16_t>(log::short_call | site)) | gap << 16 |
             taken << 32;
         Block& block = *block_;
         std::memcpy(&block.bytes[fill % Block::one_event], &record, sizeof record);

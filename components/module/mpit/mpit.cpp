@@ -210,7 +210,7 @@ private:
         if (patterns_.empty() || patterns_.front().starts_with('^'))
             return;
         for (const std::string& pattern : patterns_)
-            if (std::none_of(offered_.begin(), offered_.end(), [&](const auto& each) {
+            if (std::ranges::none_of(offered_, [&](const auto& each) {
                     return chosen({pattern}, {each.first.first});
                 }))
                 host_.warn("module_mpit_variables: no performance variable matches '" + pattern +

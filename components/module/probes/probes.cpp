@@ -117,9 +117,8 @@ void print(const mpitap_probe* probe, ...) noexcept { // NOLINT(cert-dcl50-cpp):
         return;
     std::va_list arguments;
     va_start(arguments, probe);
-    with_part(
-        probe, [&](Part & part)
-                   __attribute__((always_inline)) { hot.thread->print(part, arguments); });
+    with_part(probe, [&](Part& part)
+                         __attribute__((always_inline)) { hot.thread->print(part, arguments); });
     va_end(arguments);
 }
 

@@ -37,8 +37,7 @@ public:
     explicit Timing(const Context& context) : host_(*context.host) {
         const auto& skipped = context.parameters.list("skip");
         for (auto kind = 0U; kind <= static_cast<unsigned>(Kind::local); ++kind)
-            if (std::find(skipped.begin(), skipped.end(), nth_word(words_of(Kind{}), kind)) ==
-                skipped.end())
+            if (!std::ranges::contains(skipped, nth_word(words_of(Kind{}), kind)))
                 kinds_.add(static_cast<Kind>(kind));
     }
 

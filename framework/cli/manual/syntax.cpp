@@ -38,7 +38,7 @@ std::vector<Example> Command::examples() const {
 
 std::string Command::description() const {
     Words lines = params::split(footer, "\n");
-    std::erase_if(lines, [](const auto& line) { return line.find(gap) != std::string::npos; });
+    std::erase_if(lines, [](const auto& line) { return line.contains(gap); });
     return params::join(lines, "\n");
 }
 

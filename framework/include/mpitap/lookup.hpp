@@ -24,8 +24,9 @@ public:
     /// Null if there is none.
     [[gnu::always_inline]] T* find(std::uint64_t key) const {
         std::size_t index = scatter(key) & mask_;
-        for (; slots_[index].key != key; index = (index + 1) & mask_)
-            [[unlikely]] if (slots_[index].key == no_key) return nullptr;
+        for (; slots_[index].key != key; index = (index + 1) & mask_) [[unlikely]]
+            if (slots_[index].key == no_key)
+                return nullptr;
         if (slots_[index].object == nullptr)
             __builtin_unreachable();
         return slots_[index].object;

@@ -49,7 +49,7 @@ public:
     }
 
     /// For Host::publish().
-    PublishedVariable variable(PerformanceVariable about, std::int64_t Row::*cell) const {
+    PublishedVariable variable(PerformanceVariable about, std::int64_t Row::* cell) const {
         return {std::move(about), [this, cell] {
                     const std::int64_t total = sum(cell);
                     return total != unknown ? std::optional(static_cast<double>(total))

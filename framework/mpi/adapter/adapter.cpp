@@ -30,7 +30,7 @@ bool wraps_fortran(int number) {
 void prepare() {
     abi::prepare();
     functions = describe_functions();
-    fortran_targets = {new void*[entry->stubs.size()], entry -> stubs.size()};
+    fortran_targets = {new void*[entry->stubs.size()], entry->stubs.size()};
 }
 
 } // namespace

@@ -7,6 +7,7 @@
 #include "framework/mpi/adapter/requests.hpp"
 
 #include <tuple>
+#include <utility>
 
 #define MPITAP_INLINE [[gnu::always_inline]] inline
 
@@ -93,7 +94,7 @@ public:
         }
         now.requests.count = size;
         if (handles == nullptr)
-            __builtin_unreachable();
+            std::unreachable();
         return handles;
     }
 

@@ -40,8 +40,8 @@ public:
         for (int other = 0; other < size; ++other)
             if (seen.insert(clocks[static_cast<std::size_t>(other)]).second)
                 members.push_back(other);
-        const auto place = static_cast<std::size_t>(
-            std::find(members.begin(), members.end(), rank) - members.begin());
+        const auto place =
+            static_cast<std::size_t>(std::ranges::find(members, rank) - members.begin());
         if (place != 0 && place < members.size())
             parent_ = members[place - std::bit_floor(place)];
         for (std::size_t step = std::bit_ceil(place + 1); place + step < members.size(); step *= 2)

@@ -44,7 +44,7 @@ const Group& Group::of(std::span<const std::int32_t> world_ranks) {
         group.members += (group.members.empty() ? "" : " ") + run_text(rest[0], count, stride);
         rest = rest.subspan(count);
     }
-    group.irregular.assign(world_ranks.begin(), world_ranks.end());
+    group.irregular.assign_range(world_ranks);
     return shared(std::move(group));
 }
 
@@ -52,13 +52,13 @@ const Group& Group::of(MPI_Group group) {
     int size = 0;
     MPITAP_PMPI(Group_size)(group, &size);
     std::vector<int> own(static_cast<std::size_t>(size)), in_world(own.size(), MPI_UNDEFINED);
-    std::iota(own.begin(), own.end(), 0);
+    std::ranges::iota(own, 0);
     if (auto world = lifecycle::world_group()) {
         MPITAP_PMPI(Group_translate_ranks)(group, size, own.data(), *world, in_world.data());
         MPITAP_PMPI(Group_free)(&*world);
     }
     MPITAP_PMPI(Group_free)(&group);
-    std::replace(in_world.begin(), in_world.end(), int{MPI_UNDEFINED}, outside_peer);
+    std::ranges::replace(in_world, int{MPI_UNDEFINED}, outside_peer);
     return of(in_world);
 }
 

@@ -27,8 +27,7 @@ Word relay(Word first, Word second, Word third, Word fourth) {
 void* in_front_of(void* target, Action* action) noexcept {
     static constexpr auto functions = []<std::size_t... Index>(std::index_sequence<Index...>) {
         return std::array{relay<Index>...};
-    }
-    (std::make_index_sequence<relays.size()>{});
+    }(std::make_index_sequence<relays.size()>{});
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     const Relay wanted{action, reinterpret_cast<Callback*>(target)};
@@ -67,7 +66,7 @@ bool may_hide_errors() {
 }
 
 bool creates_handler(std::string_view name) {
-    return name.find("_create_errhandler") != name.npos || name.ends_with("_Errhandler_create");
+    return name.contains("_create_errhandler") || name.ends_with("_Errhandler_create");
 }
 
 void* watched_creator(std::string_view name, void* creator) {

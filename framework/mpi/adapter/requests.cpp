@@ -9,9 +9,7 @@ constexpr std::size_t fewest_buckets = 256;
 } // namespace
 
 void Requests::rehash(std::size_t buckets) {
-    const std::span old(std::exchange(
-                            buckets_, new Request* [buckets] {}),
-                        mask_ + 1);
+    const std::span old(std::exchange(buckets_, new Request* [buckets] {}), mask_ + 1);
     mask_ = buckets - 1;
     for (Request* chain : old)
         while (chain != nullptr) {

@@ -103,7 +103,8 @@ public:
                 Request* request = nullptr;
                 while ((request = *link) != nullptr &&
                        (request->handle != handle || (concurrent && request->serial > horizon)))
-                    [[unlikely]] link = &request->next;
+                    [[unlikely]]
+                    link = &request->next;
                 if (request != nullptr && !visit(i, *request)) [[likely]] {
                     request->active = false;
                     *link = std::exchange(request->next, unused_);
@@ -126,8 +127,8 @@ private:
     [[gnu::always_inline]] void locked(auto action) {
         if (!concurrent_) [[likely]]
             return action(std::false_type{});
-        while (locked_.exchange(true, std::memory_order_acquire))
-            [[unlikely]] sched_yield();
+        while (locked_.exchange(true, std::memory_order_acquire)) [[unlikely]]
+            sched_yield();
         action(std::true_type{});
         locked_.store(false, std::memory_order_release);
     }

@@ -56,7 +56,7 @@ bool ScriptLines::is_plumbing(const fs::path& file) const {
 /// With no fingerprint unless the file is surely the one that Python compiled.
 store::ObjectRecord ScriptLines::describe(const std::string& file) const {
     const fs::path path = (fs::path(mpitap_starting_directory) / file).lexically_normal();
-    struct stat status {};
+    struct stat status{};
     std::error_code ignored;
     // A relative name may also stand for a file where the script has since gone.
     if (stat(path.c_str(), &status) != 0 ||

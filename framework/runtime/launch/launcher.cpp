@@ -26,7 +26,7 @@ std::string hydra_job() {
             store::read_if_present("/proc/" + std::to_string(pid) + "/cmdline").value_or(""),
             std::string_view("\0", 1));
         const auto value_of = [&](std::string_view option) {
-            const auto found = std::find(arguments.begin(), arguments.end(), option);
+            const auto found = std::ranges::find(arguments, option);
             return arguments.end() - found > 1 ? found[1] : "";
         };
         if (!arguments.empty() && arguments[0].ends_with("pmi_proxy"))

@@ -34,7 +34,7 @@ Columns::Columns(std::span<const Sheet* const> versions)
     for (const Sheet* version : versions) {
         auto& places = places_.emplace_back();
         for (const Field& field : version->fields) {
-            const auto same = std::find_if(all.begin(), all.end(), [&](const Field& other) {
+            const auto same = std::ranges::find_if(all, [&](const Field& other) {
                 return other.name == field.name && meaning_of(other) == meaning_of(field);
             });
             places.push_back(static_cast<std::size_t>(same - all.begin()));
@@ -43,8 +43,7 @@ Columns::Columns(std::span<const Sheet* const> versions)
         }
     }
     for (const auto& places : places_)
-        is_whole_.push_back(places.size() == all.size() &&
-                            std::is_sorted(places.begin(), places.end()));
+        is_whole_.push_back(places.size() == all.size() && std::ranges::is_sorted(places));
     rename_clashes();
 }
 
@@ -59,14 +58,14 @@ void Columns::rename_clashes() {
             const auto differ = [&](const Field* a, const Field* b) {
                 return meaning_of(*a)[part] != meaning_of(*b)[part];
             };
-            if (std::adjacent_find(fields.begin(), fields.end(), differ) != fields.end())
+            if (std::ranges::adjacent_find(fields, differ) != fields.end())
                 for (Field* field : fields)
                     field->name.append(":").append(meaning_of(*field)[part]);
         }
         std::vector<std::string_view> names;
         for (const Field* field : fields)
             names.emplace_back(field->name);
-        std::sort(names.begin(), names.end());
+        std::ranges::sort(names);
         clashes_.push_back(fmt::format("column {} of {} has several meanings, kept apart as {}",
                                        name, sheet_.name, fmt::join(names, " and ")));
     }

@@ -23,8 +23,8 @@ std::vector<std::int64_t> count_ranks(const Sheet& sheet, std::span<const std::u
         if (known(sheet.rows[i][column]))
             seen.emplace_back(integer(sheet.rows[i][rank]), group_of[i]);
     const auto by_rank = [](const auto& a, const auto& b) { return a.first < b.first; };
-    if (!std::is_sorted(seen.begin(), seen.end(), by_rank))
-        std::sort(seen.begin(), seen.end(), by_rank);
+    if (!std::ranges::is_sorted(seen, by_rank))
+        std::ranges::sort(seen, by_rank);
     std::vector<std::int64_t> counts(groups), last(groups, unknown);
     for (const auto& [member, group] : seen)
         counts[group] += std::exchange(last[group], member) != member ? 1 : 0;
@@ -85,7 +85,7 @@ void merge(Value& into, const Value& other, Rule rule) {
 
 void combine(std::vector<Sheet::Row>& rows, const Sheet& columns) {
     const KeyOrder before(columns.fields);
-    std::stable_sort(rows.begin(), rows.end(), std::cref(before));
+    std::ranges::stable_sort(rows, std::cref(before));
 
     if (rows.empty())
         return;
@@ -109,7 +109,7 @@ Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) {
     std::vector<std::size_t> kept;
     const auto keep = [&](auto wanted) {
         for (std::size_t i = 0; i < sheet.fields.size(); ++i)
-            if (wanted(sheet.fields[i].rule) && std::count(kept.begin(), kept.end(), i) == 0) {
+            if (wanted(sheet.fields[i].rule) && !std::ranges::contains(kept, i)) {
                 kept.push_back(i);
                 result.fields.push_back(sheet.fields[i]);
             }
@@ -132,7 +132,7 @@ Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) {
         return mixed ^ mixed >> 32;
     };
     const auto equal = [by](const Sheet::Row* a, const Sheet::Row* b) {
-        return std::all_of(by.begin(), by.end(), [&](std::size_t i) { return (*a)[i] == (*b)[i]; });
+        return std::ranges::all_of(by, [&](std::size_t i) { return (*a)[i] == (*b)[i]; });
     };
     std::unordered_map<const Sheet::Row*, std::uint32_t, decltype(hash), decltype(equal)> groups(
         0, hash, equal);
@@ -154,7 +154,7 @@ Sheet group(const Sheet& sheet, const std::vector<std::string>& keys) {
     if (sheet.find("rank") && !result.find("rank"))
         add_coverage(result, sheet, group_of, has_gaps);
     const KeyOrder before(result.fields);
-    std::sort(result.rows.begin(), result.rows.end(), std::cref(before));
+    std::ranges::sort(result.rows, std::cref(before));
     return result;
 }
 

@@ -88,7 +88,7 @@ std::string DebugInfo::fingerprint() const {
 }
 
 timespec DebugInfo::time() const {
-    struct stat status {};
+    struct stat status{};
     return stat(path_.c_str(), &status) == 0 ? status.st_mtim : timespec{};
 }
 
@@ -135,9 +135,8 @@ Location DebugInfo::locate_call(std::uint64_t address) {
 
     if (!indexed_)
         index_units();
-    const auto range = std::find_if(units_.begin(), units_.end(), [&](const Range& unit) {
-        return unit.begin <= call && call < unit.end;
-    });
+    const auto range = std::ranges::find_if(
+        units_, [&](const Range& unit) { return unit.begin <= call && call < unit.end; });
     Dwarf_Addr bias = 0;
     Dwarf_Die unit;
     if (range != units_.end() &&

@@ -132,7 +132,7 @@ void Decoder::add_buckets(const Column& histogram, const char* row, const Sheet:
         if (buckets[i] != 0) {
             auto& values = rows.emplace_back();
             values.reserve(keys.size() + 3);
-            values.assign(keys.begin(), keys.end());
+            values.assign_range(keys);
             values.insert(values.end(), {lower_bound(i), lower_bound(i + 1), buckets[i]});
         }
 }

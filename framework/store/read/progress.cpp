@@ -19,7 +19,7 @@ void put(const std::string& text) {
 } // namespace
 
 void Progress::allow() {
-    struct stat output {};
+    struct stat output{};
     const char* terminal = std::getenv("TERM");
     allowed = tcgetpgrp(STDERR_FILENO) == getpgrp() && fstat(STDOUT_FILENO, &output) == 0 &&
               !S_ISFIFO(output.st_mode) && terminal != nullptr &&

@@ -52,7 +52,7 @@ void StoredRun::name_realms() {
     });
 
     const auto differ = [](const Rank& a, const Rank& b) { return a.realm() != b.realm(); };
-    if (std::adjacent_find(ranks_.begin(), ranks_.end(), differ) == ranks_.end())
+    if (std::ranges::adjacent_find(ranks_, differ) == ranks_.end())
         return;
     std::set<std::string_view> with_meanings;
     for (const auto& [schema, declaration] : declarations_)

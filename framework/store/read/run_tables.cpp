@@ -107,7 +107,7 @@ Sheet::Row site_row(const SiteNames::Object& object, const SiteNames::Site& site
 std::vector<Sheet> run_sheets() {
     std::vector<Sheet> sheets = StoredTrace::sheets();
     for (const auto& derived : {algebra::MeanRun::sheets(), algebra::DifferenceRun::sheets()})
-        sheets.insert(sheets.end(), derived.begin(), derived.end());
+        sheets.append_range(derived);
     sheets.insert(sheets.begin(), {ranks_sheet(), sites_sheet(), realms_sheet(), tables_sheet(),
                                    Tables::notes_sheet()});
     return sheets;

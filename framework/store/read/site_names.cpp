@@ -66,8 +66,7 @@ SiteNames::SiteNames(const fs::path& saved, const std::vector<const RankFile*>& 
         const RankFile& file = *files[index];
         // Most ranks have only sites that others had.
         if (const std::shared_lock looking(mutex);
-            std::all_of(file.sites().begin(), file.sites().end(),
-                        [&](SiteId id) { return find(file, id) != nullptr; }))
+            std::ranges::all_of(file.sites(), [&](SiteId id) { return find(file, id) != nullptr; }))
             return;
         const std::scoped_lock adding(mutex);
         for (const SiteId id : file.sites())
@@ -140,7 +139,7 @@ void SiteNames::load_saved(const fs::path& saved) {
 bool SiteNames::resolve(const Object& object, Sites& sites) {
     const auto& [path, fingerprint] = object;
     const auto resolved = [](const auto& site) { return site.second.resolved; };
-    if (path.empty() || std::all_of(sites.begin(), sites.end(), resolved))
+    if (path.empty() || std::ranges::all_of(sites, resolved))
         return false;
     if (sites.begin()->second.in_script)
         return read_script(object, sites);

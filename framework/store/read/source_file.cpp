@@ -33,7 +33,7 @@ bool stays_open(std::string_view text) {
 
 SourceFile::SourceFile(const std::string& path, const timespec& used_at) {
     auto text = std::optional<std::string>();
-    struct stat status {};
+    struct stat status{};
     if (stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
         status.st_size <= largest_file)
         text = read_if_present(path);

@@ -88,9 +88,8 @@ void StoredRun::read_ranks(const Directory& directory) {
         if (!damage[i].empty())
             add_note(damage[i], read[i] ? Lack::rows : Lack::ranks);
     }
-    std::stable_sort(ranks_.begin(), ranks_.end(), [](const Rank& a, const Rank& b) {
-        return a.header().rank < b.header().rank;
-    });
+    std::ranges::stable_sort(
+        ranks_, [](const Rank& a, const Rank& b) { return a.header().rank < b.header().rank; });
 }
 
 void StoredRun::note_missing_ranks() {

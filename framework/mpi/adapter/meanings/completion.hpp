@@ -3,6 +3,8 @@
 
 #include "framework/mpi/adapter/meanings/point_to_point.hpp"
 
+#include <utility>
+
 namespace mpitap::mpi {
 
 /// Tells the site that started a request what it brought, in every case but the commonest.
@@ -74,10 +76,9 @@ MPITAP_INLINE bool end(runtime::CallSite& site, const runtime::CurrentCall& now,
 MPITAP_INLINE void complete(runtime::CallSite& site, std::int64_t handle, std::uint64_t horizon,
                             const MPI_Status* status, bool freed = false,
                             const MPI_Status* truncated = nullptr) {
-    requests.update(
-        handle, horizon, [&](Request & request) __attribute__((always_inline)) {
-            return end(site, *site.now, request, status, truncated) && !freed;
-        });
+    requests.update(handle, horizon, [&](Request& request) __attribute__((always_inline)) {
+        return end(site, *site.now, request, status, truncated) && !freed;
+    });
 }
 
 /// The requests given to one call, kept from before it overwrites them.
@@ -110,7 +111,7 @@ public:
             count, horizon_, [&](int i) { return handles_[indices != nullptr ? indices[i] : i]; },
             [&](int i, Request& request) __attribute__((always_inline)) {
                 if (statuses == nullptr)
-                    __builtin_unreachable();
+                    std::unreachable();
                 return end(site_, now_, request, &statuses[i]);
             });
     }

@@ -8,8 +8,7 @@ namespace mpitap::mpi {
 
 struct OpenFile : Meaning {
     static int run(Call& call, MPI_Comm comm, auto... rest) {
-        return collectively(
-            call, Waiting::collective, comm, [](Comm&) {}, comm, rest...);
+        return collectively(call, Waiting::collective, comm, [](Comm&) {}, comm, rest...);
     }
 };
 
@@ -32,8 +31,7 @@ struct WriteFile : Meaning {
 inline int invoke_with_status(Call& call, MPI_Status* status, auto... arguments) {
     return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
         return call.invoke(Waiting::other, nth<Index>(arguments...)..., status);
-    }
-    (std::make_index_sequence<sizeof...(arguments) - 1>{});
+    }(std::make_index_sequence<sizeof...(arguments) - 1>{});
 }
 
 /// A read may fall short, so only its status tells its size.

@@ -21,7 +21,7 @@ struct AccessMeaning : Meaning {
             call.bytes_received = moved.received;
             if (call.site.wants<Access>()) {
                 const Comm& window =
-                    communicators::of_window(from_end < has_request ? 1 : 0 > (arguments...));
+                    communicators::of_window(from_end<has_request ? 1 : 0>(arguments...));
                 call.site.emit(
                     Access{&window, window.world_rank(target), moved.sent, moved.received});
             }

@@ -181,8 +181,7 @@ struct Without {
     static Volume of(const Party& party, auto... arguments) {
         return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
             return Shape::of(party, nth<skipping(Index)>(arguments...)...);
-        }
-        (std::make_index_sequence<sizeof...(arguments) - sizeof...(Displacements)>{});
+        }(std::make_index_sequence<sizeof...(arguments) - sizeof...(Displacements)>{});
     }
 
 private:

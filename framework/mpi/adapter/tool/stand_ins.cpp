@@ -82,8 +82,7 @@ using Install = void* (*)(void* next);
 
 /// Null for a function that is not served.
 Install serving(std::string_view function) {
-#define MPITAP_SERVE_BY(name, by)                                                                  \
-    { "MPI_T_" #name, in_front_of<Serving<__LINE__, (by)>> }
+#define MPITAP_SERVE_BY(name, by) {"MPI_T_" #name, in_front_of<Serving<__LINE__, (by)>>}
 #define MPITAP_SERVE(name) MPITAP_SERVE_BY(name, served::name)
     const std::initializer_list<std::pair<std::string_view, Install>> all{
         {"MPI_T_init_thread", in_front_of<Starting>},

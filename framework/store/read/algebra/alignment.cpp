@@ -13,8 +13,8 @@ namespace {
 /// A missing row of these is something that the run did not have, and not a count of zero.
 bool lists_what_exists(const Sheet& sheet) {
     return sheet.name.starts_with("run.") ||
-           std::any_of(sheet.fields.begin(), sheet.fields.end(),
-                       [](const Field& field) { return field.rule == Rule::meaning; });
+           std::ranges::any_of(sheet.fields,
+                               [](const Field& field) { return field.rule == Rule::meaning; });
 }
 
 /// The rows of `sheet` for its mean rank. Each has in `rank` how many ranks it covers: if
@@ -60,9 +60,8 @@ Rule Line::rule(std::size_t column) const {
 }
 
 std::span<const Value> Line::samples(std::size_t column) const {
-    const bool recorded = std::any_of(rows_.begin(), rows_.end(), [&](const Sheet::Row* row) {
-        return row != nullptr && known((*row)[column]);
-    });
+    const bool recorded = std::ranges::any_of(
+        rows_, [&](const Sheet::Row* row) { return row != nullptr && known((*row)[column]); });
     samples_.clear();
     for (std::size_t i = 0; i < rows_.size(); ++i) {
         const Sheet::Row* row = rows_[i] != nullptr ? rows_[i] : zeros_[i];

@@ -155,8 +155,8 @@ void judge_changes(Sheet& sheet, std::string_view spread_column) {
                                                        : size / (std::abs(number(row[before])) +
                                                                  std::abs(number(row[after]))));
     };
-    std::stable_sort(sheet.rows.begin(), sheet.rows.end(),
-                     [&](const auto& a, const auto& b) { return weight(b) < weight(a); });
+    std::ranges::stable_sort(sheet.rows,
+                             [&](const auto& a, const auto& b) { return weight(b) < weight(a); });
 }
 
 } // namespace mpitap::store::algebra

@@ -11,10 +11,9 @@ using Type = Field::Type;
 using Visit = std::function<void(const Figure&)>;
 
 bool holds_figures(const Sheet& sheet) {
-    const bool histogram =
-        std::any_of(sheet.fields.begin(), sheet.fields.end(), [](const Field& each) {
-            return is_key(each.rule) && each.name == "below_" + each.unit;
-        });
+    const bool histogram = std::ranges::any_of(sheet.fields, [](const Field& each) {
+        return is_key(each.rule) && each.name == "below_" + each.unit;
+    });
     return sheet.name == "run.ranks" ||
            !(histogram || sheet.name.starts_with("run.") || sheet.name.starts_with("diff."));
 }
@@ -51,7 +50,7 @@ public:
             text(figure.kind) == "setup")
             return;
         seconds_.resize(figure.samples.size());
-        ranks_.assign(figure.ranks.begin(), figure.ranks.end());
+        ranks_.assign_range(figure.ranks);
         for (std::size_t i = 0; i < seconds_.size(); ++i)
             merge(seconds_[i], figure.samples[i], Rule::sum);
     }
@@ -111,7 +110,7 @@ void for_each_figure(const Alignment& alignment, Run& keeper, const Visit& visit
                                     line.samples(i),
                                     ranks};
                 mpi_time.see(figure);
-                if (std::any_of(figure.samples.begin(), figure.samples.end(), known))
+                if (std::ranges::any_of(figure.samples, known))
                     visit(figure);
             }
         });

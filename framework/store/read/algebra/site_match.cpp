@@ -28,7 +28,7 @@ std::int64_t offset_in(std::string_view name) {
 
 bool has_counts(const Sheet& calls) {
     const std::array needed{"site", "function", "calls", "bytes_sent", "bytes_received"};
-    return std::all_of(needed.begin(), needed.end(), [&](auto name) { return calls.find(name); });
+    return std::ranges::all_of(needed, [&](auto name) { return calls.find(name); });
 }
 
 Sites sites_of(Run& run) {
@@ -37,7 +37,7 @@ Sites sites_of(Run& run) {
         sites.push_back({text(site["site"]), text(site["build"]), text(site["file"]),
                          text(site["source"]), wording::without_signature(text(site["caller"])),
                          integer(site["line"], offset_in(text(site["site"])))});
-    std::sort(sites.begin(), sites.end(), [](const Site& a, const Site& b) {
+    std::ranges::sort(sites, [](const Site& a, const Site& b) {
         return std::tie(a.file, a.position, a.name) < std::tie(b.file, b.position, b.name);
     });
     return sites;
@@ -62,8 +62,8 @@ void add_calls(Run& run, Sites& sites) {
 
 /// Zero if they cannot be one site.
 float likeness(const Site& a, const Site& b) {
-    const bool shared = std::any_of(a.functions.begin(), a.functions.end(),
-                                    [&](auto function) { return b.functions.contains(function); });
+    const bool shared = std::ranges::any_of(
+        a.functions, [&](auto function) { return b.functions.contains(function); });
     if (!shared && !a.functions.empty() && !b.functions.empty())
         return 0;
     return 1 + (!a.source.empty() && a.source == b.source ? 8.F : 0) +

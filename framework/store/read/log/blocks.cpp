@@ -40,8 +40,8 @@ StoredBlocks::StoredBlocks(std::filesystem::path side_file, std::vector<const Bl
         return !block->kept || block->used() == 0 ||
                block->sequence < static_cast<std::int64_t>(flushed_);
     });
-    std::sort(unflushed_.begin(), unflushed_.end(),
-              [](const Block* a, const Block* b) { return a->sequence < b->sequence; });
+    std::ranges::sort(unflushed_,
+                      [](const Block* a, const Block* b) { return a->sequence < b->sequence; });
     for (const Block* block : unflushed_) {
         kept_events_ += block->events();
         bytes_ += static_cast<std::int64_t>(offsetof(Block, bytes) + block->used());

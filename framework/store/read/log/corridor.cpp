@@ -136,14 +136,14 @@ std::optional<double> uncertainty_of(Bounds bounds, const Polyline& course, doub
         for (int moment = 0; double& width : widths)
             width = std::max(width, nearest(from + covered * ++moment / (moments + 1)));
     }
-    std::sort(widths.begin(), widths.end());
+    std::ranges::sort(widths);
     return widths[moments / 2];
 }
 
 } // namespace
 
 void keep_lower_hull(std::vector<Point>& points) {
-    std::sort(points.begin(), points.end(), [](const Point& a, const Point& b) {
+    std::ranges::sort(points, [](const Point& a, const Point& b) {
         return std::pair(a.x, a.y) < std::pair(b.x, b.y);
     });
     std::size_t kept = 0;
@@ -166,8 +166,7 @@ Course course_through(const Corridor& corridor) {
         bounds.push_back({point, 1});
     if (bounds.empty())
         return {};
-    std::sort(bounds.begin(), bounds.end(),
-              [](const Bound& a, const Bound& b) { return a.x < b.x; });
+    std::ranges::sort(bounds, [](const Bound& a, const Bound& b) { return a.x < b.x; });
 
     const double slope = best_slope(bounds), straight = margin_of(bounds, slope);
     const double local = local_margin(bounds, slope);

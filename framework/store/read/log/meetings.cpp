@@ -48,8 +48,7 @@ void Meetings::leave(Opens::iterator open, std::size_t member, const trace::Step
     members[member].left = call;
     if (--open->awaited > 0)
         return;
-    if (std::all_of(members.begin(), members.end(),
-                    [](const auto& each) { return bool(each.left); }))
+    if (std::ranges::all_of(members, [](const auto& each) { return bool(each.left); }))
         listener_.on_meeting(open->meeting);
     close(open);
 }

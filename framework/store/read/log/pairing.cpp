@@ -32,13 +32,12 @@ inline std::int32_t Pairing::rank_of(const Event& event) const {
 
 void Pairing::see(const Event& event, const Step& call) {
     now_ = event.began;
-    while (!put_off_.empty() && put_off_.top().first <= now_)
-        [[unlikely]] {
-            Channel& due = *put_off_.top().second;
-            put_off_.pop();
-            due.put_off = false;
-            pair_up(due);
-        }
+    while (!put_off_.empty() && put_off_.top().first <= now_) [[unlikely]] {
+        Channel& due = *put_off_.top().second;
+        put_off_.pop();
+        due.put_off = false;
+        pair_up(due);
+    }
     switch (event.type) {
     case Type::send:
         return add_send(event, call);

@@ -211,8 +211,7 @@ void StoredTrace::add_lane(Timeline& timeline, std::int32_t stream, Lane lane) {
                 known->second = {stream, label};
         };
     std::vector<Event> unfinished = setup.calls ? own.unfinished : std::vector<Event>();
-    std::sort(unfinished.begin(), unfinished.end(),
-              [](const Event& a, const Event& b) { return a.began < b.began; });
+    std::ranges::sort(unfinished, [](const Event& a, const Event& b) { return a.began < b.began; });
     timeline.add({own.blocks, setup, time_of(stream), own.rank->file().last_seen(), unfinished});
 }
 

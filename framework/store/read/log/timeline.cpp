@@ -54,7 +54,7 @@ void Timeline::queue(Lane& lane) {
     if (lane.next == lane.end && !lane.refill())
         return;
     heap_.emplace_back(lane.next->began, &lane);
-    std::push_heap(heap_.begin(), heap_.end(), later);
+    std::ranges::push_heap(heap_, later);
 }
 
 const trace::Event* Timeline::change_lane() {
@@ -62,7 +62,7 @@ const trace::Event* Timeline::change_lane() {
         queue(*std::exchange(current_, nullptr));
     if (heap_.empty())
         return nullptr;
-    std::pop_heap(heap_.begin(), heap_.end(), later);
+    std::ranges::pop_heap(heap_, later);
     current_ = heap_.back().second;
     heap_.pop_back();
     return current_->next;

@@ -21,9 +21,10 @@ public:
 
     /// Each member against one of them, as all against all would take too long.
     void on_meeting(const trace::Meeting& meeting) override {
-        const auto& hub = *std::min_element(
-            meeting.members.begin(), meeting.members.end(),
-            [](const auto& a, const auto& b) { return a.entered.stream < b.entered.stream; });
+        const auto& hub =
+            *std::ranges::min_element(meeting.members, [](const auto& a, const auto& b) {
+                return a.entered.stream < b.entered.stream;
+            });
         if (meeting.two_groups || !holds_everyone(places_[hub.entered.place].function, hub.bytes))
             return;
         for (const auto& member : meeting.members) {
@@ -68,8 +69,8 @@ std::vector<std::string_view> StoredTrace::start_from(const std::vector<HostCloc
     for (Clock& clock : clocks_) {
         const RankFile& file = clock.reference->file();
         const std::string_view name = file.text(file.header().host).value_or("");
-        const auto host = std::find_if(hosts.begin(), hosts.end(),
-                                       [&](const HostClock& each) { return each.host == name; });
+        const auto host =
+            std::ranges::find_if(hosts, [&](const HostClock& each) { return each.host == name; });
         if (host == hosts.end()) {
             missing.push_back(name);
             continue;
@@ -135,7 +136,7 @@ void StoredTrace::fit_clocks() {
         Constraints constraints(fit, std::move(clock_of_stream), places_);
         replay(constraints);
         add_samples(fit);
-        for (Clock* clock = clocks_.data(); Course & course : fit.solve()) {
+        for (Clock* clock = clocks_.data(); Course& course : fit.solve()) {
             clock->time.corrected = true;
             clock->time.correction = std::move(course.correction);
             clock->uncertainty = course.uncertainty;

@@ -14,15 +14,14 @@ public:
     /// MPI_T is started only where it has something to tell.
     QueueVariable() {
         int index = 0, count = 0;
-        available_ =
-            lifecycle::library_description().find("--enable-mpit-pvars") != std::string::npos &&
-            tool::Access() &&
-            MPITAP_PMPI(T_pvar_get_index)("unexpected_recvq_length", MPI_T_PVAR_CLASS_LEVEL,
-                                          &index) == MPI_SUCCESS &&
-            MPITAP_PMPI(T_pvar_session_create)(&session_) == MPI_SUCCESS &&
-            MPITAP_PMPI(T_pvar_handle_alloc)(session_, index, nullptr, &handle_, &count) ==
-                MPI_SUCCESS &&
-            count == 1;
+        available_ = lifecycle::library_description().contains("--enable-mpit-pvars") &&
+                     tool::Access() &&
+                     MPITAP_PMPI(T_pvar_get_index)("unexpected_recvq_length",
+                                                   MPI_T_PVAR_CLASS_LEVEL, &index) == MPI_SUCCESS &&
+                     MPITAP_PMPI(T_pvar_session_create)(&session_) == MPI_SUCCESS &&
+                     MPITAP_PMPI(T_pvar_handle_alloc)(session_, index, nullptr, &handle_, &count) ==
+                         MPI_SUCCESS &&
+                     count == 1;
     }
 
     std::optional<std::int64_t> read() const {

@@ -22,7 +22,7 @@ std::atomic<std::uint64_t> receives = 0;
 
 int on_create_worker(void* context, const void* parameters, void** worker) {
     const int status = create_worker(context, parameters, worker);
-    auto* place = std::find(workers.begin(), workers.end(), nullptr);
+    auto* place = std::ranges::find(workers, nullptr);
     if (static_cast<Status>(status) == 0 && place != workers.end())
         *place = *worker;
     return status;

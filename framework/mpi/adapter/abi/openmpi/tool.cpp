@@ -130,7 +130,7 @@ MPI_T_pvar_handle all_handles() {
 /// reads them from memory that is not there or is another's.
 bool can_bind(const PerformanceVariable& variable, std::int64_t handle) {
     static const void* monitoring = global_symbol("mca_common_monitoring_enabled");
-    if (variable.name.find("_monitoring_") != std::string::npos)
+    if (variable.name.contains("_monitoring_"))
         return peek<int>(monitoring).value_or(0) != 0;
     if (variable.binding == VariableBinding::window)
         return !is_of_another(variable.name, "osc", component_of(handle_from<MPI_Win>(handle)));
