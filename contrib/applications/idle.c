@@ -9,7 +9,7 @@ enum { polls_before_sleep = 32 };
 unsigned ucp_worker_progress(void* worker) {
     static _Thread_local unsigned (*progress)(void*);
     static _Thread_local unsigned idle;
-    if (progress == NULL)
+    if (progress == nullptr)
         progress = (unsigned (*)(void*))dlsym(dlopen("libucp.so.0", RTLD_LAZY), __func__);
     const unsigned events = progress(worker);
     idle = events > 0 ? 0 : idle + 1;

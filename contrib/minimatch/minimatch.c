@@ -31,7 +31,7 @@ struct mm_endpoint {
 int mm_connect(mm_endpoint* ends[2], void* const windows[2], size_t window_size) {
     ends[0] = calloc(1, sizeof(mm_endpoint));
     ends[1] = calloc(1, sizeof(mm_endpoint));
-    if (ends[0] == NULL || ends[1] == NULL) {
+    if (ends[0] == nullptr || ends[1] == nullptr) {
         free(ends[0]);
         free(ends[1]);
         return -1;
@@ -45,7 +45,7 @@ int mm_connect(mm_endpoint* ends[2], void* const windows[2], size_t window_size)
 }
 
 void mm_close(mm_endpoint* end) {
-    for (packet* next; end->unexpected != NULL; end->unexpected = next) {
+    for (packet* next; end->unexpected != nullptr; end->unexpected = next) {
         next = end->unexpected->next;
         free(end->unexpected);
     }
@@ -90,7 +90,7 @@ static void deliver(mm_receive* receive, const packet* message) {
 
 void mm_post(mm_endpoint* end, mm_receive* receive) {
     receive->done = 0;
-    for (packet** link = &end->unexpected; *link != NULL; link = &(*link)->next)
+    for (packet** link = &end->unexpected; *link != nullptr; link = &(*link)->next)
         if (matches(receive, *link)) {
             packet* message = *link;
             *link = message->next;
@@ -99,9 +99,9 @@ void mm_post(mm_endpoint* end, mm_receive* receive) {
             return;
         }
     mm_receive** last = &end->posted;
-    while (*last != NULL)
+    while (*last != nullptr)
         last = &(*last)->next;
-    receive->next = NULL;
+    receive->next = nullptr;
     *last = receive;
     end->posted_count++;
     MPITAP_SET(queue, posted, end->posted_count);
@@ -113,7 +113,7 @@ static int take(mm_endpoint* end, const packet* message) {
         memcpy(end->window + message->offset, message->data, message->size);
         return 1;
     }
-    for (mm_receive** link = &end->posted; *link != NULL; link = &(*link)->next)
+    for (mm_receive** link = &end->posted; *link != nullptr; link = &(*link)->next)
         if (matches(*link, message)) {
             mm_receive* receive = *link;
             *link = receive->next;
@@ -122,12 +122,12 @@ static int take(mm_endpoint* end, const packet* message) {
             return 1;
         }
     packet** last = &end->unexpected;
-    while (*last != NULL)
+    while (*last != nullptr)
         last = &(*last)->next;
-    if ((*last = malloc(sizeof **last)) == NULL)
+    if ((*last = malloc(sizeof **last)) == nullptr)
         return 0;
     **last = *message;
-    (*last)->next = NULL;
+    (*last)->next = nullptr;
     MPITAP_COUNT(queue, unexpected, 1);
     return 1;
 }

@@ -31,7 +31,7 @@ static void measure(const struct pattern* pattern, long calls_wanted, long round
     const double calls = (double)(loops * pattern->calls);
     const int threads = pattern->threads > 1 ? pattern->threads : 1;
     double bare = DBL_MAX, tapped = DBL_MAX, reads = DBL_MAX;
-    if (pattern->open != NULL)
+    if (pattern->open != nullptr)
         pattern->open();
     pattern->bare(loops);
     pattern->tapped(loops);
@@ -41,7 +41,7 @@ static void measure(const struct pattern* pattern, long calls_wanted, long round
         keep_least(&tapped, together(pattern->tapped, loops, threads) / calls / threads);
         keep_least(&reads, together(two_clock_reads, 2000, 1) / 2000);
     }
-    if (pattern->close != NULL)
+    if (pattern->close != nullptr)
         pattern->close();
     if (rank == 0)
         printf("{\"counted\": %.0f, \"calls\": %.0f, \"bare\": %f, \"taken\": %f, \"floor\": %f, "
@@ -50,11 +50,11 @@ static void measure(const struct pattern* pattern, long calls_wanted, long round
 }
 
 int main(int argc, char** argv) {
-    const long calls = argc > 3 ? strtol(argv[1], NULL, 10) : 0;
-    const long rounds = argc > 3 ? strtol(argv[2], NULL, 10) : 0;
+    const long calls = argc > 3 ? strtol(argv[1], nullptr, 10) : 0;
+    const long rounds = argc > 3 ? strtol(argv[2], nullptr, 10) : 0;
     int valid = argc == 1 || (calls > 0 && rounds > 0), level = MPI_THREAD_SINGLE;
     for (int i = 3; i < argc && valid; i++) {
-        valid = find_pattern(argv[i]) != NULL;
+        valid = find_pattern(argv[i]) != nullptr;
         if (valid && find_pattern(argv[i])->threads > 0)
             level = MPI_THREAD_MULTIPLE;
     }

@@ -342,5 +342,5 @@ const struct pattern* find_pattern(const char* name) {
     for (size_t i = 0; i < sizeof patterns / sizeof *patterns; i++)
         if (strcmp(name, patterns[i].name) == 0)
             return &patterns[i];
-    return NULL;
+    return nullptr;
 }

@@ -40,17 +40,17 @@ static void alone(long loops) {
 static int attach_uprobe(const char* library, const char* offset) {
     char type[16] = "";
     FILE* file = fopen("/sys/bus/event_source/devices/uprobe/type", "r");
-    if (file == NULL || fgets(type, sizeof type, file) == NULL || fclose(file) != 0)
+    if (file == nullptr || fgets(type, sizeof type, file) == nullptr || fclose(file) != 0)
         return -1;
-    struct perf_event_attr event = {.type = (uint32_t)strtoul(type, NULL, 10),
+    struct perf_event_attr event = {.type = (uint32_t)strtoul(type, nullptr, 10),
                                     .size = sizeof event,
                                     .uprobe_path = (uintptr_t)library,
-                                    .probe_offset = strtoull(offset, NULL, 0)};
+                                    .probe_offset = strtoull(offset, nullptr, 0)};
     return (int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0);
 }
 
 int main(int argc, char** argv) {
-    const long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 0;
+    const long rounds = argc > 1 ? strtol(argv[1], nullptr, 10) : 0;
     if (rounds < 1) {
         (void)fprintf(stderr, "usage: probecost ROUNDS [LIBRARY OFFSET...]\n");
         return 2;

@@ -51,6 +51,7 @@ void Arrangement::add(Sheet part) {
     }
     // Compacting may have moved columns and dropped keys.
     std::vector<std::size_t> columns;
+    columns.reserve(sheet_.fields.size());
     for (const Field& field : sheet_.fields)
         columns.push_back(part.at(field.name));
     for (const auto& row : part.rows) {

@@ -61,7 +61,7 @@ std::optional<fs::path> find_executable(const std::string& name) {
     const params::Words directories =
         name.contains('/') ? params::Words{""} : params::split(path != nullptr ? path : "", ":");
     for (const auto& directory : directories) {
-        const fs::path file = fs::path(directory) / name;
+        fs::path file = fs::path(directory) / name;
         if (std::error_code error;
             fs::is_regular_file(file, error) && access(file.c_str(), X_OK) == 0)
             return file;

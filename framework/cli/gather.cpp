@@ -206,7 +206,7 @@ void check(const std::vector<Directory>& parts, const Directory& output) {
 
 int gather(const GatherOptions& options) {
     options.settings.configure_reading();
-    const std::vector<Directory> parts(std::from_range, options.parts);
+    const std::vector<Directory> parts(options.parts.begin(), options.parts.end());
     const Directory output(options.output);
     // Run on every host of an allocation, it may meet one that had no rank.
     if (parts.size() == 1 && runtime::Launched::detect().size > 1 && !fs::exists(parts[0].path())) {

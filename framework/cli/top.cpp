@@ -134,7 +134,8 @@ int top(const TopOptions& options) {
         std::ostringstream page;
         format->write_report(page, reader.run(), view);
         constexpr std::string_view clear_screen = "\x1b[H\x1b[2J";
-        std::cout << (isatty(STDOUT_FILENO) != 0 ? clear_screen : "") << page.view() << std::endl;
+        std::cout << (isatty(STDOUT_FILENO) != 0 ? clear_screen : "") << page.view() << '\n'
+                  << std::flush;
         if (++views == options.count || !may_be_running(reader.run(), directory) || !std::cout)
             return 0;
     }

@@ -190,7 +190,7 @@ TEST_P(EventLog, DamagedLogIsReadAsFarAsItCanBe) {
     write("out/rank-0-thread-0.log", whole.substr(0, whole.size() / 2));
     expect_all_counted();
 
-    std::mt19937 random(1); // NOLINT(cert-msc51-cpp): the same damage each time.
+    std::mt19937 random(1);
     for (int trial = 0; trial < 8; ++trial) {
         std::string damaged = whole;
         for (int i = 0; i < 300; ++i)

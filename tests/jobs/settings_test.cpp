@@ -72,8 +72,8 @@ TEST_F(Settings, NothingIsTakenFromTheWorkingDirectory) {
     for (const std::string home : {"-u HOME", "HOME=", "HOME=."}) {
         const std::string mpitap =
             "env " + home + " LTDL_LIBRARY_PATH=: MPITAP_MCA_mca_component_path=:/usr::, mpitap ";
-        EXPECT_THAT(ok(mpitap + "info; " + mpitap + "run -q -- env").out,
-                    Not(HasSubstr("planted")));
+        EXPECT_THAT(ok(mpitap + "info").out, Not(HasSubstr("planted")));
+        EXPECT_THAT(ok(mpitap + "run -q -- env").out, Not(HasSubstr("planted")));
         EXPECT_THAT(run(mpitap + "info --mca mca_component_path '~'").err,
                     HasSubstr("'~' needs HOME"));
     }

@@ -20,7 +20,7 @@ static void post(int count, MPI_Request* request) {
 
 static void* finish(void* request) {
     MPI_Wait(request, MPI_STATUS_IGNORE);
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char** argv) {
@@ -51,8 +51,8 @@ int main(int argc, char** argv) {
         MPI_Request_get_status(r[1], &done, MPI_STATUS_IGNORE);
     MPI_Wait(&r[1], MPI_STATUS_IGNORE);
     post(9, &r[1]);
-    pthread_create(&thread, NULL, finish, &r[1]);
-    pthread_join(thread, NULL);
+    pthread_create(&thread, nullptr, finish, &r[1]);
+    pthread_join(thread, nullptr);
 
     MPI_Recv_init(in, 64, MPI_INT, peer, 20, W, &r[0]);
     for (int i = 0; i < 2; i++) {

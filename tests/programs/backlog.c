@@ -32,7 +32,7 @@ static void post_seven(int me) {
 }
 
 int main(int argc, char** argv) {
-    const long count = strtol(argv[1], NULL, 10);
+    const long count = strtol(argv[1], nullptr, 10);
     int me, level, value = 0;
     MPI_Comm own, gone;
     MPI_Request request;

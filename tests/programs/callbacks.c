@@ -25,8 +25,8 @@ int main(int argc, char** argv) {
     if (setjmp(recovery) == 0)
         MPI_Send(&argc, 1, MPI_INT, 99, 0, MPI_COMM_WORLD);
     MPI_Comm_dup(MPI_COMM_WORLD, &copy);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, NULL);
-    MPI_Comm_set_attr(copy, key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, nullptr);
+    MPI_Comm_set_attr(copy, key, nullptr);
     MPI_Comm_free(&copy);
     return 0;
 }

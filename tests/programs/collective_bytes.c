@@ -35,11 +35,11 @@ int main(int argc, char** argv) {
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(W, &me);
     MPI_Bcast(a, 10, MPI_INT, 1, W);
-    MPI_Reduce(me ? a : MPI_IN_PLACE, me ? NULL : a, 3, MPI_INT, MPI_SUM, 0, W);
+    MPI_Reduce(me ? a : MPI_IN_PLACE, me ? nullptr : a, 3, MPI_INT, MPI_SUM, 0, W);
     if (me == 0)
         MPI_Gather(MPI_IN_PLACE, 99, MPI_DATATYPE_NULL, b, 3, MPI_INT, 0, W);
     else
-        MPI_Gather(a, 3, MPI_INT, NULL, 99, MPI_DATATYPE_NULL, 0, W);
+        MPI_Gather(a, 3, MPI_INT, nullptr, 99, MPI_DATATYPE_NULL, 0, W);
     MPI_Scatterv(a, counts, at, MPI_INT, b, counts[me], MPI_INT, 1, W);
     MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DATATYPE_NULL, b, counts, at, MPI_INT, W);
     MPI_Ialltoall(a, 3, MPI_INT, b, 3, MPI_INT, W, &request);

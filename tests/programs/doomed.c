@@ -12,12 +12,12 @@
 #define COUNTED_CALL MPI_Comm_size(MPI_COMM_WORLD, &size), ++*done;
 
 static void doom(const char* microseconds) {
-    const long delay = strtol(microseconds, NULL, 10);
+    const long delay = strtol(microseconds, nullptr, 10);
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
     const struct itimerspec when = {.it_value = {delay / 1000000, delay % 1000000 * 1000 + 1}};
     timer_t timer;
     if (timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
-        timer_settime(timer, 0, &when, NULL) != 0)
+        timer_settime(timer, 0, &when, nullptr) != 0)
         abort();
 }
 
@@ -32,7 +32,7 @@ int main(int argc, char** argv) {
     const int file = open(name, O_RDWR | O_CREAT, 0666);
     if (ftruncate(file, sizeof(long)) != 0)
         abort();
-    volatile long* done = mmap(NULL, sizeof(long), PROT_WRITE, MAP_SHARED, file, 0);
+    volatile long* done = mmap(nullptr, sizeof(long), PROT_WRITE, MAP_SHARED, file, 0);
     *done = 1;
     if (argv[1][0] == 'l')
         doom(argv[2]);

@@ -36,9 +36,9 @@ int main(int argc, char** argv) {
     MPI_Comm_set_info(later, info);
     pass(from_the_start, 3);
     pass(later, 4);
-    pthread_create(&other, NULL, race, NULL);
-    race(NULL);
-    pthread_join(other, NULL);
+    pthread_create(&other, nullptr, race, nullptr);
+    race(nullptr);
+    pthread_join(other, nullptr);
     pass(W, 2);
     MPI_Finalize();
     return 0;

@@ -28,7 +28,7 @@ static void drain(mpitap_log* log) {
 
 int main(int argc, char** argv) {
     mpitap_log* log = argc > 1 ? mpitap_log_open(argv[1]) : mpitap_log_open_own();
-    if (log == NULL)
+    if (log == nullptr)
         return printf("%s\n", mpitap_log_error()) < 0;
     if (argc == 1) {
         char out[4] = "", in[4];

@@ -98,7 +98,7 @@ int main(int argc, char** argv) {
     char name[32];
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(W, &me);
-    srand((unsigned)strtol(argv[1], NULL, 10));
+    srand((unsigned)strtol(argv[1], nullptr, 10));
     (void)snprintf(name, sizeof name, "truth-%d", me);
     truth = fopen(name, "w");
     MPI_Comm_dup(W, &copy);

@@ -121,27 +121,27 @@ static void persistent(void) {
 
 static void* ask_size(void* answer) {
     MPI_Comm_size(MPI_COMM_WORLD, answer);
-    return NULL;
+    return nullptr;
 }
 
 static void helper(void) {
     pthread_t thread;
-    pthread_create(&thread, NULL, ask_size, &size);
-    pthread_join(thread, NULL);
+    pthread_create(&thread, nullptr, ask_size, &size);
+    pthread_join(thread, nullptr);
 }
 
 static void* receive_one(void* number) {
     MPI_Recv(number, 1, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    return NULL;
+    return nullptr;
 }
 
 /* Two threads of rank 0 wait for less than half of the run. */
 static void threads(void) {
     if (rank == 0) {
         pthread_t thread;
-        pthread_create(&thread, NULL, receive_one, &numbers[0]);
+        pthread_create(&thread, nullptr, receive_one, &numbers[0]);
         receive_one(&numbers[1]);
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
     } else {
         work(400);
         for (int i = 0; i < 2; i++)
@@ -220,8 +220,8 @@ static int wait_in_callback(MPI_Comm comm, int key, void* value, void* state) {
 
 static void callback(void) {
     int key;
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, wait_in_callback, &key, NULL);
-    MPI_Comm_set_attr(MPI_COMM_WORLD, key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, wait_in_callback, &key, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_WORLD, key, nullptr);
     MPI_Comm_delete_attr(MPI_COMM_WORLD, key);
     work(400);
 }
@@ -249,7 +249,7 @@ int main(int argc, char** argv) {
                   {"paused", paused},
                   {"callback", callback}};
     int provided;
-    if (strstr(argv[1], "helper") != NULL || strstr(argv[1], "threads") != NULL)
+    if (strstr(argv[1], "helper") != nullptr || strstr(argv[1], "threads") != nullptr)
         MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
     else
         MPI_Init(&argc, &argv);
@@ -257,7 +257,7 @@ int main(int argc, char** argv) {
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     mended = argc > 2;
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        if (strstr(argv[1], faults[i].name) != NULL)
+        if (strstr(argv[1], faults[i].name) != nullptr)
             faults[i].run();
     leave_together(rank);
     MPI_Finalize();

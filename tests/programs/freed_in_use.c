@@ -23,12 +23,12 @@ static void free_during_send(int me, int count) {
         MPI_Type_contiguous(count, MPI_INT, &type);
         MPI_Type_commit(&type);
         MPI_Datatype doomed_type = type;
-        pthread_create(&sender, NULL, send_one, NULL);
+        pthread_create(&sender, nullptr, send_one, nullptr);
         MPI_Barrier(MPI_COMM_WORLD); /* The send has begun. */
         MPI_Type_free(&doomed_type);
         MPI_Comm_free(&doomed_comm);
         MPI_Barrier(MPI_COMM_WORLD);
-        pthread_join(sender, NULL);
+        pthread_join(sender, nullptr);
     } else {
         MPI_Probe(0, 0, comm, MPI_STATUS_IGNORE);
         MPI_Barrier(MPI_COMM_WORLD);

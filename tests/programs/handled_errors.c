@@ -9,7 +9,7 @@ EXPECT sent MPI_File_write_at 0
 
 static int errors, differences;
 
-#define FAIL(call) (differences += (call == MPI_SUCCESS) != (P##call == MPI_SUCCESS))
+#define FAIL(call) (differences += ((call) == MPI_SUCCESS) != (P##call == MPI_SUCCESS))
 
 static void on_communicator(MPI_Comm* comm, int* code, ...) {
     (void)comm, (void)code, errors++;

@@ -26,17 +26,17 @@ int main(int argc, char** argv) {
         v[1] = 31;
         MPI_Scatterv(v, one, at, MPI_INT, MPI_IN_PLACE, 123456, NONE, 0, W);
     } else {
-        MPI_Gatherv(&x, 1, MPI_INT, NULL, NULL, NULL, NONE, 0, W);
-        MPI_Scatterv(NULL, NULL, NULL, NONE, &x, 1, MPI_INT, 0, W);
+        MPI_Gatherv(&x, 1, MPI_INT, nullptr, nullptr, nullptr, NONE, 0, W);
+        MPI_Scatterv(nullptr, nullptr, nullptr, NONE, &x, 1, MPI_INT, 0, W);
         bad |= x != 31;
     }
     v[0] = 10 * me, v[1] = 10 * me + 1;
-    MPI_Alltoallv(MPI_IN_PLACE, NULL, NULL, NONE, v, one, at, MPI_INT, W);
+    MPI_Alltoallv(MPI_IN_PLACE, nullptr, nullptr, NONE, v, one, at, MPI_INT, W);
     bad |= v[0] != me || v[1] != 10 + me;
-    MPI_Alltoallw(MPI_IN_PLACE, NULL, NULL, NULL, v, one, bytes, types, W);
+    MPI_Alltoallw(MPI_IN_PLACE, nullptr, nullptr, nullptr, v, one, bytes, types, W);
     bad |= v[0] != 10 * me || v[1] != 10 * me + 1;
     x = me + 1;
-    MPI_Reduce(me ? &x : MPI_IN_PLACE, me ? NULL : &x, 1, MPI_INT, MPI_SUM, 0, W);
+    MPI_Reduce(me ? &x : MPI_IN_PLACE, me ? nullptr : &x, 1, MPI_INT, MPI_SUM, 0, W);
     bad |= me == 0 && x != 3;
     MPI_Finalize();
     return bad;

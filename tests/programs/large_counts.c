@@ -35,7 +35,7 @@ int main(int argc, char** argv) {
     MPI_Aint from[2] = {0, 1}, to[2] = {0, 2};
     MPI_Alltoallv_c(out, give, from, MPI_INT, in, take, to, MPI_INT, W);
     bad |= in[0] != me || in[2] != 10 + me || in[3] != 12 * me;
-    void* span = mmap(NULL, huge, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* span = mmap(nullptr, huge, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (span == MAP_FAILED)
         MPI_Abort(W, 2); /* address space only, never touched */
     MPI_Send_c(span, huge, MPI_BYTE, MPI_PROC_NULL, 0, W);

@@ -4,7 +4,7 @@
 int main(int argc, char** argv) {
     for (int i = 1; i < argc; i++) {
         void* library = dlopen(argv[i], RTLD_NOW | RTLD_LOCAL);
-        if (library == NULL) {
+        if (library == nullptr) {
             (void)fprintf(stderr, "%s\n", dlerror());
             return 1;
         }

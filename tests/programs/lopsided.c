@@ -24,7 +24,7 @@ int main(int argc, char** argv) {
     for (int i = 0; i < 3 && me == 2; i++)
         MPI_Recv(data, 2048, MPI_CHAR, 1, 0, W, statuses);
     if (me == 2)
-        usleep(1000 * (useconds_t)strtol(argv[1], NULL, 10));
+        usleep(1000 * (useconds_t)strtol(argv[1], nullptr, 10));
     MPI_Barrier(W); /* SITE barrier */
     MPI_Finalize();
     return 0;

@@ -42,7 +42,8 @@ int main(int argc, char** argv) {
 
     MPI_Win_lock(MPI_LOCK_SHARED, peer, 0, window);
     MPI_Accumulate(out, 2, MPI_INT, peer, 50, 2, MPI_INT, MPI_SUM, window);
-    MPI_Get_accumulate(NULL, 0, MPI_INT, in, 1, MPI_INT, peer, 60, 1, MPI_INT, MPI_NO_OP, window);
+    MPI_Get_accumulate(nullptr, 0, MPI_INT, in, 1, MPI_INT, peer, 60, 1, MPI_INT, MPI_NO_OP,
+                       window);
     MPI_Win_unlock(peer, window);
 
     MPI_Win_lock_all(0, window);

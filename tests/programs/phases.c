@@ -7,7 +7,7 @@ static int rank;
 
 static void work(const char* milliseconds) {
     if (rank == 0)
-        usleep(1000 * strtol(milliseconds, NULL, 10));
+        usleep(1000 * strtol(milliseconds, nullptr, 10));
 }
 
 int main(int argc, char** argv) {

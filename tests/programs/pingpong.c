@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
     int me, word = 0;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(W, &me);
-    for (long round = 0; round < strtol(argv[1], NULL, 10); round++)
+    for (long round = 0; round < strtol(argv[1], nullptr, 10); round++)
         for (int sender = 0; sender < 2; sender++)
             if (me == sender)
                 MPI_Send(&word, 1, MPI_INT, 1 - me, (int)(round % 1000), W); /* SITE send */

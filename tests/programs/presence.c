@@ -10,8 +10,9 @@ int main(void) {
     int started = -1;
     if (MPI_Initialized)
         MPI_Initialized(&started);
-    printf("weak %d %d %d, dlsym %d %d, started %d\n", MPI_Initialized != NULL, MPI_Send_c != NULL,
-           mpi_send_ != NULL, dlsym(RTLD_DEFAULT, "MPI_Initialized") != NULL,
-           dlsym(RTLD_DEFAULT, "MPI_Send_c") != NULL, started);
+    printf("weak %d %d %d, dlsym %d %d, started %d\n", MPI_Initialized != nullptr,
+           MPI_Send_c != nullptr, mpi_send_ != nullptr,
+           dlsym(RTLD_DEFAULT, "MPI_Initialized") != nullptr,
+           dlsym(RTLD_DEFAULT, "MPI_Send_c") != nullptr, started);
     return 0;
 }

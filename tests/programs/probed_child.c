@@ -22,10 +22,10 @@ int main(int argc, char** argv) {
     pthread_t loader;
     if (fork() != 0)
         return wait(&status) < 0 || status != 0;
-    pthread_create(&loader, NULL, reload, NULL);
+    pthread_create(&loader, nullptr, reload, nullptr);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &status);
     started = 1;
-    pthread_join(loader, NULL);
+    pthread_join(loader, nullptr);
     MPITAP_COUNT(rank, steps, 1);
     MPI_Barrier(MPI_COMM_WORLD);
     return MPI_Finalize();

@@ -104,14 +104,14 @@ static void wait_for_ever(struct Plan plan) {
         if (has(plan.awaited, rank))
             peers[count++] = __builtin_popcount(members[plan.comm] >> rank) - 1;
     for (int i = 0; (plan.way == WAITALL || plan.way == WAITANY) && i < count; i++)
-        MPI_Irecv(NULL, 0, MPI_INT, peers[i], RECEIVED, comm, &requests[i]);
+        MPI_Irecv(nullptr, 0, MPI_INT, peers[i], RECEIVED, comm, &requests[i]);
     if (plan.way == RECV || plan.way == ANY_SOURCE)
-        MPI_Recv(NULL, 0, MPI_INT, plan.way == RECV ? peers[0] : MPI_ANY_SOURCE, RECEIVED, comm,
+        MPI_Recv(nullptr, 0, MPI_INT, plan.way == RECV ? peers[0] : MPI_ANY_SOURCE, RECEIVED, comm,
                  MPI_STATUS_IGNORE);
     if (plan.way == PROBE)
         MPI_Probe(peers[0], RECEIVED, comm, MPI_STATUS_IGNORE);
     if (plan.way == SSEND)
-        MPI_Ssend(NULL, 0, MPI_INT, peers[0], SENT, comm);
+        MPI_Ssend(nullptr, 0, MPI_INT, peers[0], SENT, comm);
     if (plan.way == WAITALL)
         MPI_Waitall(count, requests, MPI_STATUSES_IGNORE);
     if (plan.way == WAITANY)
@@ -126,7 +126,7 @@ static void wait_for_ever(struct Plan plan) {
 }
 
 int main(int argc, char** argv) {
-    seed = (unsigned)strtol(argv[1], NULL, 10);
+    seed = (unsigned)strtol(argv[1], nullptr, 10);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &me);
     MPI_Comm_size(MPI_COMM_WORLD, &size);

@@ -296,7 +296,7 @@ static void flood(int receiver) {
     MPI_Request requests[DEEPEST];
     PMPI_Barrier(comm);
     if (rank == receiver) {
-        PMPI_Sendrecv(NULL, 0, MPI_INT, sender, 1, NULL, 0, MPI_INT, sender, 1, comm,
+        PMPI_Sendrecv(nullptr, 0, MPI_INT, sender, 1, nullptr, 0, MPI_INT, sender, 1, comm,
                       MPI_STATUS_IGNORE);
         usleep(20000); /* After a pause, the next receive is sampled. */
         for (int i = 0; i < count; i++)
@@ -306,18 +306,18 @@ static void flood(int receiver) {
         TELL("queues.depth peak", count, "%s", "posted");
         TELL("queues.depth peak", count, "%s", "unexpected");
         for (int other = 1; other < size; other++)
-            PMPI_Send(NULL, 0, MPI_INT, (rank + other) % size, 2, comm);
+            PMPI_Send(nullptr, 0, MPI_INT, (rank + other) % size, 2, comm);
         return;
     }
     if (rank == sender) {
-        PMPI_Recv(NULL, 0, MPI_INT, receiver, 1, comm, MPI_STATUS_IGNORE);
+        PMPI_Recv(nullptr, 0, MPI_INT, receiver, 1, comm, MPI_STATUS_IGNORE);
         for (int i = 0; i < count; i++) {
             tell_message(receiver, 0, sizeof(long));
             CALL(sizeof(long), 0, MPI_Send, out, 1, MPI_LONG, receiver, 0, comm);
         }
-        PMPI_Send(NULL, 0, MPI_INT, receiver, 1, comm);
+        PMPI_Send(nullptr, 0, MPI_INT, receiver, 1, comm);
     }
-    PMPI_Recv(NULL, 0, MPI_INT, receiver, 2, comm, MPI_STATUS_IGNORE);
+    PMPI_Recv(nullptr, 0, MPI_INT, receiver, 2, comm, MPI_STATUS_IGNORE);
 }
 
 static void* work(void* argument) {
@@ -338,13 +338,13 @@ static void* work(void* argument) {
         nest(0);
         CALL(0, 0, MPI_Comm_free, &comm);
     }
-    return NULL;
+    return nullptr;
 }
 
 int main(int argc, char** argv) {
     int level;
-    seed = (unsigned)strtol(argv[1], NULL, 10);
-    threads = (int)strtol(argv[2], NULL, 10);
+    seed = (unsigned)strtol(argv[1], nullptr, 10);
+    threads = (int)strtol(argv[2], nullptr, 10);
     MPI_Init_thread(&argc, &argv, threads > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     PMPI_Comm_rank(MPI_COMM_WORLD, &me);
     PMPI_Comm_size(MPI_COMM_WORLD, &world_size);
@@ -357,10 +357,10 @@ int main(int argc, char** argv) {
         CALL(0, 0, MPI_Comm_dup, MPI_COMM_WORLD, &all_threads[i].world);
     }
     for (int i = 1; i < threads; i++)
-        pthread_create(&all_threads[i].id, NULL, work, &all_threads[i]);
+        pthread_create(&all_threads[i].id, nullptr, work, &all_threads[i]);
     work(all_threads);
     for (int i = 1; i < threads; i++)
-        pthread_join(all_threads[i].id, NULL);
+        pthread_join(all_threads[i].id, nullptr);
     tell_call("MPI_Finalize", 0, 0);
     MPI_Finalize();
     return fclose(truth);

@@ -59,7 +59,7 @@ static void batch(void) {
 }
 
 int main(int argc, char** argv) {
-    seed = (unsigned)strtol(argv[1], NULL, 10);
+    seed = (unsigned)strtol(argv[1], nullptr, 10);
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &me);
     for (int i = 0; i < 12; i++)

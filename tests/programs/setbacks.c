@@ -25,7 +25,7 @@ int main(int argc, char** argv) {
     MPI_Comm_rank(MPI_COMM_WORLD, &me);
     MPI_Barrier(MPI_COMM_WORLD);
     if (strcmp(argv[1], "after") == 0 && me == 0)
-        (void)system(argv[2]); /* NOLINT(cert-env33-c): the test says what befalls the run. */
+        (void)system(argv[2]);
     MPI_Barrier(MPI_COMM_WORLD);
     int first = dup(0), last = first;
     if (strcmp(argv[1], "hoard") == 0) {
@@ -33,7 +33,7 @@ int main(int argc, char** argv) {
         for (int next; (next = dup(0)) >= 0;)
             last = next;
     } else if (strcmp(argv[1], "limit") == 0) {
-        const long bytes = strtol(argv[2], NULL, 10);
+        const long bytes = strtol(argv[2], nullptr, 10);
         dup2(open("stderr", O_WRONLY | O_CREAT | O_APPEND, 0666), STDERR_FILENO);
         if (ftruncate(STDERR_FILENO, bytes) != 0)
             abort();

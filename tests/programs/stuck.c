@@ -112,7 +112,7 @@ static void unanswered(void) {
     } else if (me == 1) {
         MPI_Probe(0, 0, W, NONE);
     } else {
-        MPI_Sendrecv(data, 1 << 20, MPI_INT, 0, 2, NULL, 0, MPI_INT, MPI_PROC_NULL, 0, W, NONE);
+        MPI_Sendrecv(data, 1 << 20, MPI_INT, 0, 2, nullptr, 0, MPI_INT, MPI_PROC_NULL, 0, W, NONE);
     }
 }
 
@@ -138,21 +138,21 @@ static void polling(void) {
 static void* send_later(void* seconds) {
     sleep(*(unsigned*)seconds);
     MPI_Send(&me, 1, MPI_INT, 1 - me, 5, W);
-    return NULL;
+    return nullptr;
 }
 
 /* Both main threads receive, and a thread that has not yet called MPI will send. */
 static void help_after(unsigned seconds) {
     pthread_t helper;
-    pthread_create(&helper, NULL, send_later, &seconds);
+    pthread_create(&helper, nullptr, send_later, &seconds);
     receive_receive();
-    pthread_join(helper, NULL);
+    pthread_join(helper, nullptr);
 }
 
 int main(int argc, char** argv) {
     const char* how = argv[1];
     int level;
-    const int threads = strstr(how, "help") != NULL || argc > 2;
+    const int threads = strstr(how, "help") != nullptr || argc > 2;
     MPI_Init_thread(&argc, &argv, threads ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     MPI_Comm_rank(W, &me);
     MPI_Comm_size(W, &size);
@@ -162,7 +162,7 @@ int main(int argc, char** argv) {
         WAY(forgotten);
     WAY(overlap), WAY(one_too_many), WAY(gone_past), WAY(flooded);
     WAY(slow), WAY(long_collective), WAY(polling), WAY(unanswered);
-    if (strstr(how, "help") != NULL)
+    if (strstr(how, "help") != nullptr)
         help_after(strcmp(how, "helped") == 0 ? 1 : 100);
     MPI_Finalize();
     return 0;

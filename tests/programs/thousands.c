@@ -16,9 +16,9 @@ static void* work(void* barrier) {
     int me;
     for (int i = 0; i < 10; i++)
         MPI_Comm_rank(MPI_COMM_WORLD, &me);
-    if (barrier != NULL)
+    if (barrier != nullptr)
         pthread_barrier_wait(barrier);
-    return NULL;
+    return nullptr;
 }
 
 static void exchange(MPI_Comm comm, MPI_Datatype type) {
@@ -43,12 +43,12 @@ static void at_once(void) {
     int size;
     pthread_attr_init(&small);
     pthread_attr_setstacksize(&small, 256 << 10);
-    pthread_barrier_init(&all_alive, NULL, threads);
+    pthread_barrier_init(&all_alive, nullptr, threads);
     for (int i = 0; i < threads; i++)
         if (pthread_create(&thread[i], &small, work, &all_alive) != 0)
             abort();
     for (int i = 0; i < threads; i++)
-        pthread_join(thread[i], NULL);
+        pthread_join(thread[i], nullptr);
     for (int i = 0; i < communicators; i++)
         MPI_Comm_dup(MPI_COMM_SELF, &comm[i]);
     for (int i = 0; i < types; i++)
@@ -76,8 +76,8 @@ static void in_turn(long rounds) {
         exchange(comm, type);
         MPI_Comm_free(&comm);
         MPI_Type_free(&type);
-        pthread_create(&thread, NULL, work, NULL);
-        pthread_join(thread, NULL);
+        pthread_create(&thread, nullptr, work, nullptr);
+        pthread_join(thread, nullptr);
         if (i == rounds / 4)
             settled = heap();
     }
@@ -88,7 +88,7 @@ int main(int argc, char** argv) {
     int level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
     if (argc > 1)
-        in_turn(strtol(argv[1], NULL, 10));
+        in_turn(strtol(argv[1], nullptr, 10));
     else
         at_once();
     MPI_Finalize();

@@ -30,7 +30,7 @@ static void* work(void* arg) {
         for (int i = 0; i < 20; i++)
             wrong[t] |= in[i][t] != 1000 * round + 10 * i + 1 - me;
     }
-    return NULL;
+    return nullptr;
 }
 int main(int argc, char** argv) {
     int level;
@@ -40,10 +40,10 @@ int main(int argc, char** argv) {
         MPI_Abort(MPI_COMM_WORLD, 2);
     MPI_Comm_rank(MPI_COMM_WORLD, &me);
     for (int t = 0; t < 3; t++)
-        if (pthread_create(&th[t], NULL, work, &wrong[t]))
+        if (pthread_create(&th[t], nullptr, work, &wrong[t]))
             MPI_Abort(MPI_COMM_WORLD, 3);
     for (int t = 0; t < 3; t++)
-        pthread_join(th[t], NULL);
+        pthread_join(th[t], nullptr);
     MPI_Finalize();
     return wrong[0] | wrong[1] | wrong[2];
 }

@@ -15,7 +15,7 @@ trap : HUP INT TERM; mkdir "$top"
 PATH=$TEST_PREFIX/bin:$PATH "$TEST_SOURCE/contrib/cluster/make-believe" "$top" \
     sh -c 'touch "$0/ready"; cat' "$top" >"$top/log" 2>&1
 touch "$top/over"; cat; rm -rf "$top")";
-        input_ = popen(line.c_str(), "we"); // NOLINT(cert-env33-c): a shell is the point.
+        input_ = popen(line.c_str(), "we");
         while (input_ != nullptr && !fs::exists(top_ / "ready") && !fs::exists(top_ / "over"))
             usleep(20'000);
     }

@@ -109,7 +109,7 @@ export OMPI_MCA_rmaps_base_oversubscribe=1
 )" + command + "\n");
     const std::string line =
         "cd '" + directory.string() + "' && timeout -k 5 60 bash .command </dev/null >.out 2>.err";
-    const int status = std::system(line.c_str()); // NOLINT(cert-env33-c): a shell is the point.
+    const int status = std::system(line.c_str());
     return {WEXITSTATUS(status), read(directory / ".out"), read(directory / ".err")};
 }
 

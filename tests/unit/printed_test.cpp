@@ -10,7 +10,7 @@ namespace mpitap {
 namespace {
 
 /// Ours, and then the C library's.
-std::pair<std::string, std::string> both(const char* format, ...) { // NOLINT(cert-dcl50-cpp)
+std::pair<std::string, std::string> both(const char* format, ...) {
     std::va_list ours, theirs;
     va_start(ours, format);
     va_copy(theirs, ours);
@@ -24,7 +24,7 @@ std::pair<std::string, std::string> both(const char* format, ...) { // NOLINT(ce
 }
 
 TEST(Printed, AgreesWithPrintf) {
-    std::mt19937_64 random(4); // NOLINT(cert-msc51-cpp): the same cases each time.
+    std::mt19937_64 random(4);
     const auto one_of = [&](std::vector<std::string> choices) {
         return choices[random() % choices.size()];
     };

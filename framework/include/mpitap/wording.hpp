@@ -77,7 +77,7 @@ inline std::string ranks(const std::set<std::int64_t>& members) {
             return result + ", ... (" + std::to_string(members.size()) + " in all)";
         const std::int64_t first = *next;
         std::int64_t last = first;
-        while (++next != members.end() && *next == last + 1)
+        for (++next; next != members.end() && *next == last + 1; ++next)
             ++last;
         result += (ranges == 0 ? "" : ", ") + std::to_string(first);
         if (last != first)

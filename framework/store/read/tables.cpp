@@ -2,6 +2,7 @@
 
 #include "framework/store/read/combine.hpp"
 
+#include <ranges>
 #include <utility>
 
 namespace mpitap::store {
@@ -32,10 +33,7 @@ void Tables::add_note(std::string sentence, Lack lack) {
 }
 
 std::vector<std::string> Tables::table_names() {
-    std::vector<std::string> names;
-    for (const auto& [name, table] : tables_)
-        names.push_back(name);
-    return names;
+    return {std::from_range, std::views::keys(tables_)};
 }
 
 const Sheet* Tables::columns(std::string_view name) const {

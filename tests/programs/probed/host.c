@@ -7,11 +7,11 @@ int main(void) {
         void* plugin = dlopen("./plugin.so", RTLD_NOW);
         pthread_t threads[4];
         for (int i = 0; i < 4; i++)
-            pthread_create(&threads[i], NULL, (void* (*)(void*))dlsym(plugin, "work"),
+            pthread_create(&threads[i], nullptr, (void* (*)(void*))dlsym(plugin, "work"),
                            (void*)50000);
         for (int i = 0; i < 4; i++)
-            pthread_join(threads[i], NULL);
-        if (dlclose(plugin) != 0 || dlopen("./plugin.so", RTLD_NOW | RTLD_NOLOAD) != NULL)
+            pthread_join(threads[i], nullptr);
+        if (dlclose(plugin) != 0 || dlopen("./plugin.so", RTLD_NOW | RTLD_NOLOAD) != nullptr)
             return 1;
     }
     return 0;

@@ -16,19 +16,19 @@ static void* hit(void* unused) {
 static void* start_threads(void* unused) {
     for (int i = 0; i < 2000; i++) {
         pthread_t thread;
-        pthread_create(&thread, NULL, hit, NULL);
-        pthread_join(thread, NULL);
+        pthread_create(&thread, nullptr, hit, nullptr);
+        pthread_join(thread, nullptr);
     }
     return unused;
 }
 
 int main(void) {
     pthread_t starter;
-    pthread_create(&starter, NULL, start_threads, NULL);
+    pthread_create(&starter, nullptr, start_threads, nullptr);
     for (int i = 0; i < 100; i++)
         if (fork() == 0)
-            _exit(hit(NULL) != NULL);
+            _exit(hit(nullptr) != nullptr);
         else
-            wait(NULL);
-    pthread_exit(NULL);
+            wait(nullptr);
+    pthread_exit(nullptr);
 }

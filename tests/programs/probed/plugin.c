@@ -14,5 +14,5 @@ void* work(void* pieces) {
     }
     MPITAP_EVENT(plugin, odd);
     MPITAP_ADJUST(plugin, busy, -1);
-    return 0;
+    return nullptr;
 }

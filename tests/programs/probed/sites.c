@@ -29,15 +29,15 @@ static int forbid_writable_code(void) {
 
 int main(int argc, char** argv) {
     if (argc > 1)
-        return forbid_writable_code() || execl(argv[0], argv[0], (char*)NULL);
+        return forbid_writable_code() || execl(argv[0], argv[0], (char*)nullptr);
     MPITAP_COUNT(a, hits, 1);
     MPITAP_COUNT(b, hits, 1);
     for (const struct mpitap_probe_site* site = mpitap_sites_begin; site != mpitap_sites_end;
          ++site)
         printf("%02x ", *(const unsigned char*)mpitap_target_of(&site->code));
     char line[4096];
-    for (FILE* maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof line, maps) != NULL;)
-        if (strstr(line, " rwx") != NULL)
+    for (FILE* maps = fopen("/proc/self/maps", "r"); fgets(line, sizeof line, maps) != nullptr;)
+        if (strstr(line, " rwx") != nullptr)
             printf("writable");
     return 0;
 }

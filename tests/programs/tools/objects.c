@@ -13,20 +13,20 @@ static _Alignas(64) int exposed[16];
 /* The sleeps leave time for samples, however small their budget. */
 static void pile_up(MPI_Comm comm, int count, int die) {
     for (int i = 0; rank == 0 && i <= count; i++)
-        MPI_Send(NULL, 0, MPI_INT, 1, i == count, comm);
+        MPI_Send(nullptr, 0, MPI_INT, 1, i == count, comm);
     if (rank == 1) {
         MPI_Probe(0, 1, comm, MPI_STATUS_IGNORE);
         usleep(100000);
-        MPI_Recv(NULL, 0, MPI_INT, 0, 1, comm, MPI_STATUS_IGNORE);
+        MPI_Recv(nullptr, 0, MPI_INT, 0, 1, comm, MPI_STATUS_IGNORE);
         if (die)
             raise(SIGKILL);
         for (int i = 0; i < count; i++)
-            MPI_Recv(NULL, 0, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+            MPI_Recv(nullptr, 0, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
     }
     if (rank == 0)
-        MPI_Recv(NULL, 0, MPI_INT, 1, 2, comm, MPI_STATUS_IGNORE);
+        MPI_Recv(nullptr, 0, MPI_INT, 1, 2, comm, MPI_STATUS_IGNORE);
     if (rank == 1)
-        MPI_Send(NULL, 0, MPI_INT, 0, 2, comm);
+        MPI_Send(nullptr, 0, MPI_INT, 0, 2, comm);
 }
 
 static MPI_Comm named_copy(const char* name) {

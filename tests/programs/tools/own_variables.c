@@ -25,7 +25,7 @@ static int index_of(const char* name, int class) {
 static MPI_T_pvar_handle open_in(MPI_T_pvar_session in, const char* name, int class) {
     MPI_T_pvar_handle handle = MPI_T_PVAR_HANDLE_NULL;
     int count = 0;
-    OK(MPI_T_pvar_handle_alloc(in, index_of(name, class), NULL, &handle, &count));
+    OK(MPI_T_pvar_handle_alloc(in, index_of(name, class), nullptr, &handle, &count));
     CHECK(count == 1);
     return handle;
 }
@@ -53,25 +53,27 @@ static void descriptions(int index) {
     int name_length = 0, help_length = sizeof help, class, read_only, continuous, atomic, count;
     int category, members[64], in_category = 0;
     MPI_Datatype type;
-    OK(MPI_T_pvar_get_info(index, name, &name_length, NULL, &class, &type, NULL, help, &help_length,
-                           NULL, &read_only, &continuous, &atomic));
+    OK(MPI_T_pvar_get_info(index, name, &name_length, nullptr, &class, &type, nullptr, help,
+                           &help_length, nullptr, &read_only, &continuous, &atomic));
     CHECK(name_length == sizeof "mpitap_probes_solver_cells");
     CHECK(strcmp(help, "Cells that were updated") == 0 && help_length == (int)strlen(help) + 1);
     CHECK(class == MPI_T_PVAR_CLASS_COUNTER && type == MPI_UNSIGNED_LONG_LONG);
     CHECK(!read_only && !continuous && atomic);
     name_length = sizeof name;
-    OK(MPI_T_pvar_get_info(index, name, &name_length, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-                           NULL, NULL, NULL));
+    OK(MPI_T_pvar_get_info(index, name, &name_length, nullptr, nullptr, nullptr, nullptr, nullptr,
+                           nullptr, nullptr, nullptr, nullptr, nullptr));
     CHECK(strcmp(name, "mpitap") == 0);
 
     OK(MPI_T_pvar_get_num(&count));
-    CHECK(MPI_T_pvar_get_info(count, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL,
-                              NULL, NULL) == MPI_T_ERR_INVALID_INDEX);
+    CHECK(MPI_T_pvar_get_info(count, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr, nullptr,
+                              nullptr, nullptr, nullptr, nullptr,
+                              nullptr) == MPI_T_ERR_INVALID_INDEX);
     CHECK(MPI_T_pvar_get_index("mpitap_probes_solver_cells", MPI_T_PVAR_CLASS_TIMER, &count) ==
           MPI_T_ERR_INVALID_NAME);
 
     OK(MPI_T_category_get_index("mpitap", &category));
-    OK(MPI_T_category_get_info(category, NULL, NULL, NULL, NULL, NULL, &count, NULL));
+    OK(MPI_T_category_get_info(category, nullptr, nullptr, nullptr, nullptr, nullptr, &count,
+                               nullptr));
     OK(MPI_T_category_get_pvars(category, count, members));
     for (int i = 0; i < count; i++)
         in_category += members[i] == index;
@@ -90,14 +92,19 @@ static void random_operations(void) {
         const unsigned drawn = (seed = seed * 1103515245 + 12345) >> 12, i = drawn & 1;
         MPI_T_pvar_handle either = drawn & 2 ? handles[i] : MPI_T_PVAR_ALL_HANDLES;
         const unsigned operation = drawn / 4 % 9;
-        if (operation <= 1 && (started[i] = 1))
+        if (operation <= 1) {
+            started[i] = 1;
             OK(MPI_T_pvar_start(in[i], either));
-        if (operation == 2 && !(started[i] = 0))
+        } else if (operation == 2) {
+            started[i] = 0;
             OK(MPI_T_pvar_stop(in[i], either));
-        if (operation == 3 && !(model[i] = 0))
+        } else if (operation == 3) {
+            model[i] = 0;
             OK(MPI_T_pvar_reset(in[i], either));
-        if (operation == 4 && (model[i] = 1000))
+        } else if (operation == 4) {
+            model[i] = 1000;
             OK(MPI_T_pvar_write(in[i], handles[i], &model[i]));
+        }
         if (operation == 5 || operation == 6) {
             OK((operation == 5 ? MPI_T_pvar_read : MPI_T_pvar_readreset)(in[i], handles[i],
                                                                          &value));
@@ -150,11 +157,11 @@ static void each_module(void) {
     OK(MPI_T_pvar_start(session, MPI_T_PVAR_ALL_HANDLES));
 
     for (int i = 0; i < 30; i++)
-        MPI_Send(NULL, 0, MPI_INT, 1 - rank, 1, MPI_COMM_WORLD);
+        MPI_Send(nullptr, 0, MPI_INT, 1 - rank, 1, MPI_COMM_WORLD);
     exchange(1);
     CHECK(count_of(unexpected) >= 30 && count_of(unexpected) <= 31);
     for (int i = 0; i < 30; i++)
-        MPI_Irecv(NULL, 0, MPI_INT, 1 - rank, 1, MPI_COMM_WORLD, &requests[i]);
+        MPI_Irecv(nullptr, 0, MPI_INT, 1 - rank, 1, MPI_COMM_WORLD, &requests[i]);
     MPI_Waitall(30, requests, MPI_STATUSES_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK(count_of(messages) == 31 && count_of(collectives) == 1 && count_of(posted) == 30);

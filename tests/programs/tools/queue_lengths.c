@@ -27,7 +27,7 @@ static MPI_T_pvar_handle open_level(const char* wanted) {
                                 &atomic) == MPI_SUCCESS &&
             strcmp(name, wanted) == 0 && class == MPI_T_PVAR_CLASS_LEVEL && type == MPI_UNSIGNED &&
             binding == MPI_T_BIND_NO_OBJECT && read_only && continuous &&
-            MPI_T_pvar_handle_alloc(session, index, NULL, &handle, &count) == MPI_SUCCESS &&
+            MPI_T_pvar_handle_alloc(session, index, nullptr, &handle, &count) == MPI_SUCCESS &&
             count == 1)
             return handle;
     }
@@ -49,25 +49,25 @@ static void* monitor(void* most) {
         if (MPI_T_pvar_read(session, unexpected, &length) != MPI_SUCCESS ||
             length > *(unsigned*)most)
             abort();
-    return NULL;
+    return nullptr;
 }
 
 static void signal_to(int peer) {
-    MPI_Send(NULL, 0, MPI_INT, peer, 2, MPI_COMM_WORLD);
+    MPI_Send(nullptr, 0, MPI_INT, peer, 2, MPI_COMM_WORLD);
 }
 
 static void signal_from(int peer) {
-    MPI_Recv(NULL, 0, MPI_INT, peer, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    MPI_Recv(nullptr, 0, MPI_INT, peer, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static void drain(unsigned count) {
     for (unsigned i = 0; i < count; i++)
-        MPI_Recv(NULL, 0, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Recv(nullptr, 0, MPI_INT, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 int main(int argc, char** argv) {
     const char* mode = argc > 2 ? argv[2] : "";
-    const unsigned count = (unsigned)strtoul(argv[1], NULL, 10);
+    const unsigned count = (unsigned)strtoul(argv[1], nullptr, 10);
     unsigned most = count + 10;
     const int monitored = strcmp(mode, "monitor") == 0;
     const int serialized = strcmp(mode, "serialized") == 0;
@@ -85,15 +85,15 @@ int main(int argc, char** argv) {
                     &level);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (monitored)
-        pthread_create(&thread, NULL, monitor, &most);
+        pthread_create(&thread, nullptr, monitor, &most);
 
     if (rank == 0) {
         for (unsigned i = 0; i < count; i++)
-            MPI_Send(NULL, 0, MPI_INT, 1, 1, MPI_COMM_WORLD);
+            MPI_Send(nullptr, 0, MPI_INT, 1, 1, MPI_COMM_WORLD);
         signal_to(1);
         signal_from(1);
         for (int i = 0; i < 7; i++)
-            MPI_Send(NULL, 0, MPI_INT, 1, 3, MPI_COMM_WORLD);
+            MPI_Send(nullptr, 0, MPI_INT, 1, 3, MPI_COMM_WORLD);
     } else {
         signal_from(0);
         /* Time for a sample, and a call to take it in, for a reader that gets only those. */
@@ -105,7 +105,7 @@ int main(int argc, char** argv) {
         drain(count - 10);
         show("drained", unexpected);
         for (int i = 0; i < 7; i++)
-            MPI_Irecv(NULL, 0, MPI_INT, i < 5 ? 0 : MPI_ANY_SOURCE, 3, MPI_COMM_WORLD,
+            MPI_Irecv(nullptr, 0, MPI_INT, i < 5 ? 0 : MPI_ANY_SOURCE, 3, MPI_COMM_WORLD,
                       &requests[i]);
         show("posted", posted);
         usleep(serialized ? 100000 : 0);
@@ -115,7 +115,7 @@ int main(int argc, char** argv) {
     MPI_Finalize();
     done = 1;
     if (monitored)
-        pthread_join(thread, NULL);
+        pthread_join(thread, nullptr);
     if (rank == 1)
         show("finalized", posted);
     return 0;

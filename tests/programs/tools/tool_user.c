@@ -24,8 +24,8 @@ static void list(void) {
         char name[128];
         int length = sizeof name, class;
         MPI_Datatype type;
-        if (MPI_T_pvar_get_info(i, name, &length, NULL, &class, &type, NULL, NULL, NULL, NULL, NULL,
-                                NULL, NULL) == MPI_SUCCESS &&
+        if (MPI_T_pvar_get_info(i, name, &length, nullptr, &class, &type, nullptr, nullptr, nullptr,
+                                nullptr, nullptr, nullptr, nullptr) == MPI_SUCCESS &&
             MPI_T_pvar_get_index(name, class, &index) == MPI_SUCCESS && !is_mpitaps(name))
             fprintf(out, "%d %d %s\n", i, index, name);
     }
@@ -39,7 +39,7 @@ static void write_control(void) {
     MPI_T_cvar_handle handle;
     if (MPI_T_cvar_get_index("MPIR_CVAR_BCAST_MIN_PROCS", &index) != MPI_SUCCESS)
         SHOW(MPI_T_cvar_get_index("coll_tuned_alltoall_small_msg", &index));
-    SHOW(MPI_T_cvar_handle_alloc(index, NULL, &handle, &count));
+    SHOW(MPI_T_cvar_handle_alloc(index, nullptr, &handle, &count));
     SHOW(MPI_T_cvar_write(handle, &(int){77}));
     SHOW(MPI_T_cvar_read(handle, &value));
     SHOW(value);
@@ -74,7 +74,7 @@ static void monitor(void) {
 }
 
 int main(int argc, char** argv) {
-    char* text = NULL;
+    char* text = nullptr;
     size_t size = 0;
     int rank = 0, level = -1;
     out = open_memstream(&text, &size);

@@ -28,7 +28,7 @@ std::int64_t offset_in(std::string_view name) {
 
 bool has_counts(const Sheet& calls) {
     const std::array needed{"site", "function", "calls", "bytes_sent", "bytes_received"};
-    return std::ranges::all_of(needed, [&](auto name) { return calls.find(name); });
+    return std::ranges::all_of(needed, [&](auto name) { return calls.find(name).has_value(); });
 }
 
 Sites sites_of(Run& run) {

@@ -160,6 +160,7 @@ void keep_lower_hull(std::vector<Point>& points) {
 
 Course course_through(const Corridor& corridor) {
     std::vector<Bound> bounds;
+    bounds.reserve(corridor.lower.size() + corridor.upper.size());
     for (const Point& point : corridor.lower)
         bounds.push_back({point, -1});
     for (const Point& point : corridor.upper)

@@ -25,7 +25,10 @@ public:
 
     /// Null at the end. Valid until the next call.
     const trace::Event* next() {
-        if (current_ != nullptr && ++current_->next != current_->end &&
+        if (current_ == nullptr) [[unlikely]]
+            return change_lane();
+        ++current_->next;
+        if (current_->next != current_->end &&
             (heap_.empty() || current_->next->began <= heap_.front().first)) [[likely]]
             return current_->next;
         return change_lane();
