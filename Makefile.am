@@ -15,7 +15,7 @@ CLEANFILES = $(BUILT_SOURCES) $(abi_names)
 EXTRA_DIST = autogen.sh README.md contrib docs $(other_files) .ci .clang-format .clang-tidy .gitignore
 
 recording_components =
-recording_components_libs =
+recording_components_libs = libbackfill.la
 reading_components =
 reading_components_libs = $(FMT_LIBS)
 abi_names =

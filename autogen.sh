@@ -58,6 +58,7 @@ adapter_${abi}_la_SOURCES = \$(adapter_sources) $(sources_in "framework/mpi/adap
 adapter_${abi}_la_CPPFLAGS = \$(AM_CPPFLAGS) -Igenerated/$abi \\
     -I\$(srcdir)/framework/mpi/adapter/abi/$abi \$(${abi}_CPPFLAGS)
 adapter_${abi}_la_CXXFLAGS = \$(adapter_cxxflags)
+adapter_${abi}_la_LIBADD = libbackfill.la
 adapter_${abi}_la_LDFLAGS = \$(adapter_ldflags)
 EXTRA_adapter_${abi}_la_DEPENDENCIES = libmpitap-runtime.la
 generated/$abi.names: framework/mpi/adapter/abi/$abi/abi.hpp config.status

@@ -1,5 +1,9 @@
 pkginclude_HEADERS = $(installed_headers)
 
+# Linked into all that a job loads.
+noinst_LTLIBRARIES += libbackfill.la
+libbackfill_la_SOURCES = framework/backfill.cpp
+
 noinst_LTLIBRARIES += libstore.la
 libstore_la_SOURCES = $(store_sources)
 libstore_la_LIBADD = libparams.la
@@ -23,7 +27,7 @@ libcommon_la_SOURCES += framework/mca/no_plugins.cpp
 endif
 
 libmpitap_runtime_la_SOURCES = $(runtime_sources)
-libmpitap_runtime_la_LIBADD = libcommon.la
+libmpitap_runtime_la_LIBADD = libcommon.la libbackfill.la
 libmpitap_runtime_la_LDFLAGS = $(shared_ldflags) -avoid-version -Wl,-z,nodelete -Wl,-Bsymbolic-functions
 
 noinst_LTLIBRARIES += libread.la

@@ -154,6 +154,14 @@ MPITAP_ON_EACH_MPI(Debugging);
 // Open MPI has errors of its own.
 INSTANTIATE_TEST_SUITE_P(, Memcheck, testing::Values("mpich"));
 
+TEST_F(Shell, WhatAJobLoadsMakesDoWithTheLibstdcxxOfGcc12) {
+    const std::string imports =
+        ok("objdump -T '" + prefix().string() + "'/lib/mpitap/* | grep UND").out;
+    EXPECT_THAT(imports, HasSubstr("GLIBCXX_3.4.21"));
+    EXPECT_THAT(imports, Not(testing::ContainsRegex("GLIBCXX_3.4.(3[1-9]|4.)[)]")));
+    EXPECT_THAT(imports, Not(testing::ContainsRegex("CXXABI_1.3.(1[4-9]|2.)[)]")));
+}
+
 TEST_F(Shell, EntryLibraryNeedsLibcAlone) {
     EXPECT_EQ(ok("readelf -d '" + (prefix() / "lib/libmpitap.so").string() +
                  "' | awk '/NEEDED/ {print $NF}'")
