@@ -192,7 +192,7 @@ TEST_P(OpenMpiHosts, UsersOwnWaysOfForwardingStillWork) {
 }
 
 TEST_P(OpenMpiHosts, ProgramsAreFoundAndNamedAsWithoutMpitap) {
-    write("name.c", "int main(int count, char** words) { puts(words[0]); }");
+    write("name.c", "#include <stdio.h>\nint main(int count, char** words) { puts(words[0]); }");
     ok("mkdir far; cc -w name.c -o here; cp here far/there");
     const std::string job = mpiexec_on("node2") + "--index-argv-by-rank here : " +
                             "-host node3 -n 1 --path $PWD/far there | sort";

@@ -40,9 +40,9 @@ TEST_F(Damage, ToOneRankNeverStopsTheOtherFromBeingRead) {
 
 TEST_F(Damage, InventsNoRankOrHostAndFailsARegressionCheck) {
     ok("mpicc.mpich '" + source("tests/programs/traffic.c").string() +
-       "' -o app && mpitap run -q -o whole -- mpiexec.mpich -n 2 ./app && cp -r whole out");
+       "' -o app && mpitap run -q -o whole -- mpiexec.mpich -n 3 ./app && cp -r whole out");
     ok("cp out/rank-0.tap 'out/rank-0 (copy).tap'; truncate -s 5000 out/rank-1.tap");
-    EXPECT_THAT(ok("mpitap report out").out, HasSubstr("app: 2 ranks on 1 host, MPICH"));
+    EXPECT_THAT(ok("mpitap report out").out, HasSubstr("app: 3 ranks on 1 host, MPICH"));
     const Outcome check = run("mpitap diff --fail-above 0% --fail-on timing.calls.calls whole out");
     EXPECT_EQ(check.status, 1);
     EXPECT_THAT(check.err, HasSubstr("out has lost rows"));

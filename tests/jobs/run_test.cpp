@@ -270,7 +270,8 @@ TEST_F(Shell, SignalToTheGroupArrivesOnce) {
 }
 
 TEST_F(Shell, RanksOfALargeJobCopyTheirFilesLessOften) {
-    write("dies.c", "#include <mpi.h>\nint main() { MPI_Init(0, 0); usleep(300000); raise(9); }");
+    write("dies.c", "#include <mpi.h>\n#include <signal.h>\n#include <unistd.h>\n"
+                    "int main() { MPI_Init(0, 0); usleep(300000); raise(9); }");
     ok("mpicc.mpich -w dies.c -o dies");
     const auto last_copy = [&](const std::string& size) {
         run("FLUX_JOB_ID=1 FLUX_TASK_RANK=0 FLUX_JOB_SIZE=" + size + " mpitap run -o " + size +

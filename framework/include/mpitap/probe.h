@@ -100,10 +100,11 @@ struct __attribute__((aligned(64))) mpitap_probe {
 
 extern int mpitap_check_format(const char* format, ...) __attribute__((format(printf, 1, 2)));
 
-/* A last argument of 0 lets an event have none of its own. */
+/* A last argument of 0 lets an event have none of its own. GCC checks no format within sizeof. */
 #define MPITAP_PRINT_(probe, ...)                                                                  \
     do {                                                                                           \
-        (void)sizeof(mpitap_check_format(probe##_format, __VA_ARGS__));                            \
+        if (0)                                                                                     \
+            mpitap_check_format(probe##_format, __VA_ARGS__);                                      \
         MPITAP_CALL_(probe, print, __VA_ARGS__);                                                   \
     } while (0)
 #define MPITAP_HIT_(probe, action, ...)                                                            \
