@@ -52,8 +52,8 @@ protected:
     }
 
     void check(int seed, int ranks, int threads) const {
-        const std::string job =
-            "./random_job " + std::to_string(seed) + " " + std::to_string(threads);
+        const std::string job = "./random_job " + std::to_string(seed) + " " +
+                                std::to_string(threads) + (on_openmpi() ? " in-turn" : "");
         SCOPED_TRACE(job);
         ok("rm -rf out truth-*; " +
            tapped(job,

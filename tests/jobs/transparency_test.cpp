@@ -145,8 +145,12 @@ TEST_P(Debugging, GdbStopsInACallAndSeesTheProgramBehindIt) {
 }
 
 TEST_P(Memcheck, FindsNoError) {
+    // valgrind 3.19 mistakes how the loader looks for $ORIGIN in a search path, such as
+    // libstdc++'s.
+    write("loader.supp", "{\nloader\nMemcheck:Addr8\nfun:strncmp\nfun:is_dst\n}\n");
     // Without hwloc's plugins, one of which leaks under MPI_Init.
-    debug("env HWLOC_PLUGINS_PATH=none valgrind -q --error-exitcode=9 --leak-check=full --log-fd=1",
+    debug("env HWLOC_PLUGINS_PATH=none valgrind -q --error-exitcode=9 --leak-check=full --log-fd=1"
+          " --suppressions=loader.supp",
           "--mca module_base_storage copy --mca module_clocksync_patience 1min");
 }
 

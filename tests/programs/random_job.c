@@ -1,7 +1,7 @@
-/* random_job SEED THREADS, for up to 8 of each: collectives, exchanges, one-sided epochs, probes
- * and, with one thread, floods on random communicators. Each rank writes what it did to truth-RANK,
- * as lines of "TABLE COLUMN|RANK|KEY...<tab>AMOUNT" whose amounts add up. PMPI_ calls are the
- * scaffolding. */
+/* random_job SEED THREADS [in-turn], for up to 8 of each: collectives, exchanges, one-sided epochs,
+ * probes and, with one thread, floods on random communicators. Each rank writes what it did to
+ * truth-RANK, as lines of "TABLE COLUMN|RANK|KEY...<tab>AMOUNT" whose amounts add up. PMPI_ calls
+ * are the scaffolding. */
 #include <mpi.h>
 #include <mpitap/probe.h>
 #include <pthread.h>
@@ -17,6 +17,8 @@ MPITAP_DECLARE_EVENT(random, event, "", "An event", "depth %d");
 
 enum { MOST = 8, STEPS = 12, ROOM = 4096, DEEPEST = 300, SLOT = 256 };
 static int me, world_size, threads;
+static bool in_turn;
+static _Atomic int turn;
 static FILE* truth;
 static long out[ROOM * MOST];
 
@@ -29,6 +31,7 @@ static struct Thread {
 } all_threads[MOST];
 static thread_local long* in;
 static thread_local unsigned seed;
+static thread_local int next_turn;
 
 /* This step's communicator, whose members draw the same numbers. */
 static thread_local MPI_Comm comm;
@@ -51,6 +54,18 @@ static int draw(int below) {
 
 static int draw_count(void) {
     return draw(3) ? draw(9) : draw(ROOM);
+}
+
+/* For a library whose threads can wait for each other forever if they make communicators at once.
+ */
+static void await_turn(void) {
+    while (in_turn && turn != next_turn)
+        thrd_yield();
+}
+
+static void pass_turn(void) {
+    next_turn += threads;
+    turn++;
 }
 
 static void draw_type(void) {
@@ -84,12 +99,14 @@ static void draw_communicator(MPI_Comm parent, int parts, int step) {
     PMPI_Comm_group(parent, &world);
     PMPI_Group_incl(world, size, members, &group);
     const int how = draw(3);
+    await_turn();
     if (how == 0)
         CALL(0, 0, MPI_Comm_split, parent, part[me], rank, &comm);
     else if (how == 1)
         CALL(0, 0, MPI_Comm_create, parent, group, &comm);
     else
         CALL(0, 0, MPI_Comm_create_group, parent, group, step, &comm);
+    pass_turn();
     PMPI_Group_free(&group);
     PMPI_Group_free(&world);
     (void)snprintf(name, sizeof name, "step %d", step);
@@ -266,7 +283,9 @@ static void window(void) {
     const MPI_Aint bytes = (MPI_Aint)sizeof(long) * (MOST * MOST * SLOT + 2 * (draw(100) + rank));
     void* memory;
     MPI_Win win;
+    await_turn();
     CALL(0, 0, MPI_Win_allocate, bytes, sizeof(long), MPI_INFO_NULL, comm, &memory, &win);
+    pass_turn();
     CALL(0, 0, MPI_Win_set_name, win, name);
     TELL("rma.windows bytes", bytes, "%s", name);
     for (int left = 1 + draw(3); left > 0; left--)
@@ -323,6 +342,7 @@ static void flood(int receiver) {
 static void* work(void* argument) {
     struct Thread* own = argument;
     in = own->in;
+    next_turn = own->number;
     for (int step = 0; step < STEPS; step++) {
         const int floods = threads == 1 && step == STEPS / 2;
         seed = (unsigned)rand_r(&own->seed);
@@ -345,6 +365,7 @@ int main(int argc, char** argv) {
     int level;
     seed = (unsigned)strtol(argv[1], nullptr, 10);
     threads = (int)strtol(argv[2], nullptr, 10);
+    in_turn = argc > 3;
     MPI_Init_thread(&argc, &argv, threads > 1 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE, &level);
     PMPI_Comm_rank(MPI_COMM_WORLD, &me);
     PMPI_Comm_size(MPI_COMM_WORLD, &world_size);
