@@ -56,7 +56,7 @@ class Bench:
         with tempfile.TemporaryDirectory(dir=self.directory) as directory:
             yield figures_in(run(command, Path(directory))), Path(directory)
 
-    def time(self, tool: Tool, row: Row, bare: Row) -> None:
+    def time(self, tool: Tool, row: Row) -> None:
         """A binding's figures have no bare call or floor, and get them from other launches."""
         binding, _, pattern = row.operation.rpartition(":")
         ranks = 2 if pattern in TWO_RANKS else 1
@@ -65,8 +65,8 @@ class Bench:
         with self.launch(tool, arguments, ranks, binding) as (lines, where):
             figures = lines[0]
             added = taken = figures["taken"]
-            if row is not bare:
-                added -= min(bare.taken) if binding else figures["bare"]
+            if tool.name != "bare" and not binding:
+                added -= figures["bare"]
             if "eventlog" in tool.name:
                 # The fastest round has no flush in it, so those are spread over all calls.
                 added += flush_seconds(self.reader, where) * 1e9 / figures["calls"]
@@ -105,7 +105,11 @@ class Bench:
         }
         for _ in range(launches):
             for (pattern, tool), row in rows.items():
-                self.time(tool, row, rows[pattern, tools[0]])
+                self.time(tool, row)
+        for (pattern, tool), row in rows.items():
+            if ":" in pattern and tool != tools[0]:
+                bare = min(rows[pattern, tools[0]].taken)
+                row.nanoseconds = [whole - bare for whole in row.nanoseconds]
         counted = [pattern for pattern in patterns if counting and pattern in COUNTED]
         for tool in tools:
             if counted and tool.settings:

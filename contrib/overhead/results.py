@@ -23,8 +23,9 @@ class Row:
     bytes_on_disk: float | None = None
 
     def quietest(self) -> float:
-        """What was added in the launch that the machine disturbed least."""
-        return min(zip(self.taken, self.nanoseconds))[1]
+        """What was added in the launch that the machine disturbed least, in both of its halves."""
+        pairs = zip(self.taken, self.nanoseconds)
+        return min((taken + (taken - added), added) for taken, added in pairs)[1]
 
     def cells(self) -> list[str]:
         times = [""] * 4
