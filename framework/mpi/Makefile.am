@@ -1,6 +1,7 @@
 # The entry library is preloaded into every process of a job, so it needs libc alone.
 noinst_LTLIBRARIES += libmpitap.la
 libmpitap_la_SOURCES = \
+    framework/mpi/entry/assertions.cpp \
     framework/mpi/entry/bind.cpp \
     framework/mpi/entry/loading.cpp framework/mpi/entry/loading.hpp \
     framework/mpi/entry/startup.cpp \

@@ -37,7 +37,7 @@ template <class... Words>
     site.next = reinterpret_cast<void*>(&call_library<Words...>);
     outcome.site = &site;
     const Word result = call_words(wrapper, arguments...);
-    return std::exchange(outcome.revealed, false) ? MPI_SUCCESS : result;
+    return std::exchange(outcome.revealed, false) ? Word{MPI_SUCCESS} : result;
 }
 
 } // namespace mpitap::mpi::handled_errors
