@@ -33,8 +33,8 @@ protected:
 private:
     void check_notes(const std::string& file, const std::string& text) {
         Rows notes = table("run.notes");
-        // mpi4py imports every function of its library, whatever the script calls.
-        if (newer_python != nullptr && file.ends_with(".py"))
+        // mpi4py and MPICH's C++ classes import newer functions, whatever the program calls.
+        if (newer_python != nullptr && (file.ends_with(".py") || file.ends_with(".cpp")))
             std::erase_if(notes, [](const Row& row) {
                 return row.at("note").contains("imports functions that are newer");
             });

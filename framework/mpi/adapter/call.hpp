@@ -77,11 +77,12 @@ public:
     MPITAP_INLINE const std::int64_t* keep_handles(int count, const MPI_Request* list) {
         runtime::Thread& thread = *runtime::Thread::current;
         const auto size = static_cast<std::uint32_t>(count);
-        now.requests.count = 0;
         if (list == nullptr || count <= 0 || all_placeholders(count, list) ||
             (size > runtime::Thread::Workspace::least_capacity &&
-             size > thread.workspace.capacity && !make_room(thread, size)))
+             size > thread.workspace.capacity && !make_room(thread, size))) {
+            now.requests.count = 0; // Only now, as a loop of polls may be killed at any point.
             return nullptr;
+        }
         std::int64_t* handles = thread.workspace.handles;
         if (size <= few_handles) [[likely]] {
 #pragma GCC unroll 4
