@@ -62,6 +62,11 @@ private:
     sigset_t before_{};
 };
 
+/// For the header's fields that the heartbeat reads. A lock could stay held in a forked child.
+auto shared(auto& field) {
+    return std::atomic_ref(field);
+}
+
 } // namespace
 
 Recording::Recording(const Parameters& parameters, Clock::Read clock)
@@ -151,23 +156,23 @@ void Recording::started(bool concurrent) {
     store::Header& header = writer_.header();
     header.concurrent = concurrent ? 1 : 0;
     other_threads_ = count_threads() - threads_before_start_;
-    header.stopping = unknown;
+    shared(header.stopping) = unknown;
     if (header.started == unknown) {
         header.started = clock_();
         if (header.paused_since != unknown)
             header.paused_since = header.started;
         header.paused_ticks = 0;
     }
-    header.phase = store::Phase::running;
+    shared(header.phase) = store::Phase::running;
     beat();
 }
 
 void Recording::stopping() {
-    writer_.header().stopping = clock_();
+    shared(writer_.header().stopping) = clock_();
 }
 
 void Recording::finished() {
-    writer_.header().phase = store::Phase::finished;
+    shared(writer_.header().phase) = store::Phase::finished;
     if (lasting_for_ == 0)
         exiting();
     else if (!forked_)
@@ -180,7 +185,7 @@ void Recording::exiting() {
     if (forked_ || !output_)
         return;
     if (writer_.header().mpi == Text{})
-        writer_.header().phase = store::Phase::finished;
+        shared(writer_.header().phase) = store::Phase::finished;
     // A mapping outlives its file, so nothing else would tell.
     if (heart_.joinable() && local_file_.empty() && access(file_.c_str(), F_OK) != 0 &&
         errno == ENOENT)
@@ -283,7 +288,7 @@ void Recording::beat() {
     std::atomic_ref(header.latest_index).store(next, std::memory_order_release);
     latest_ticks = header.latest[next].ticks;
     // Once MPI's threads or ours begin to end, the program's cannot be told from them.
-    if (header.stopping == unknown && !stop_)
+    if (shared(header.stopping) == unknown && !stop_)
         header.threads = count_threads() - other_threads_;
 }
 
@@ -296,7 +301,7 @@ void Recording::keep_beating() {
             return;
         beat();
         // After pthread_exit in main, a process lives for as long as any thread does.
-        if (writer_.header().phase != store::Phase::running && count_threads() == 2 &&
+        if (shared(writer_.header().phase) != store::Phase::running && count_threads() == 2 &&
             !store::process_status(getpid()))
             return;
         if (Time::now() - copied >= copy_interval_) {
