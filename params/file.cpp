@@ -3,11 +3,14 @@
 #include "params/sources.hpp"
 #include "params/words.hpp"
 
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <sstream>
+#include <utility>
 
 namespace mpitap::params {
 namespace {
@@ -77,6 +80,35 @@ private:
     int entries_ = 0;
 };
 
+/// At a token that starts no node, such as a stray comma, yaml-cpp finds empty documents for ever.
+class ProgressCheck : public YAML::EventHandler {
+public:
+    explicit ProgressCheck(const std::string& text) {
+        std::istringstream stream(text);
+        for (YAML::Parser parser(stream); parser.HandleNextDocument(*this);) {
+        }
+    }
+
+private:
+    using Mark = const YAML::Mark&;
+    using Text = const std::string&;
+
+    void OnDocumentStart(Mark mark) override {
+        if (std::exchange(last_start_, mark.pos) == mark.pos)
+            throw YAML::ParserException(mark, "a stray comma or other punctuation");
+    }
+    void OnDocumentEnd() override {}
+    void OnNull(Mark, YAML::anchor_t) override {}
+    void OnAlias(Mark, YAML::anchor_t) override {}
+    void OnScalar(Mark, Text, YAML::anchor_t, Text) override {}
+    void OnSequenceStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+    void OnSequenceEnd() override {}
+    void OnMapStart(Mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override {}
+    void OnMapEnd() override {}
+
+    int last_start_ = -1;
+};
+
 /// The parser's own message does not name these, and an editor does not show them.
 std::string invisible_cause(const std::string& text) {
     if (text.contains("\n\t"))
@@ -114,6 +146,7 @@ std::vector<Assignment> read_file(const std::filesystem::path& file) {
     const auto text = with_line_feeds(std::string(std::istreambuf_iterator<char>(stream), {}));
     Flattener flattener(file);
     try {
+        const ProgressCheck ends(text);
         for (const auto& document : YAML::LoadAll(text))
             flattener.add_document(document);
     } catch (const YAML::Exception& problem) {

@@ -5,6 +5,7 @@ EXTRA_PROGRAMS = tests/fuzz/readers
 tests_fuzz_readers_SOURCES = tests/fuzz/readers.cpp \
     framework/cli/command.cpp framework/cli/output.cpp framework/cli/reader.cpp
 tests_fuzz_readers_LDADD = $(mpitap_LDADD)
+tests_fuzz_readers_LDFLAGS = $(mpitap_LDFLAGS)
 
 if HAVE_GTEST
 check_PROGRAMS = tests/all

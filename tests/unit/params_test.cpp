@@ -98,6 +98,8 @@ TEST_F(File, NamesTheLineOfAMistake) {
         {"a: 1\nb:\nc: 2\n", "f.yaml:2: 'b' has no value"},
         {"a_b: 1\na:\n  b: 2\n", "f.yaml:3: 'a_b' is already set"},
         {"a: 1\nb: [1\n", "not valid YAML"},
+        {"# note\n, a: 1\n", "f.yaml:2: not valid YAML: a stray comma"},
+        {"{a: 1},\n", "a stray comma"},
         {"a:\n\tb: 1\n\tc: 2\n", "indent with spaces"},
         {"a: 1\nb:\u00a02\nc: 3\n", "no-break space"},
         {"a: &x\n  b: *x\n", "too deeply nested"},
