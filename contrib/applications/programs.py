@@ -46,8 +46,10 @@ def mpi4py(packages: Packages) -> Iterator[Job]:
     outcomes = matches(r"^test\w+ \(.*|^(?:ok|OK|FAILED).*")
     for mpi, suite in suites.items():
         # Some tests pause the recording, spawn, or cancel sends, which only MPICH can.
-        # Those of fault tolerance and of locks hang on MPICH 4.0 by itself.
-        most = ["-e", "environ|spawn|ulfm|util_sync"] + (["-x", "Cancel"] if mpi == "mpich" else [])
+        # Those of fault tolerance and of locks hang on MPICH 4.0 by itself, and those of thread
+        # pools race with a timer.
+        most = ["-e", "environ|spawn|ulfm|util_sync|util_pool"]
+        most += ["-x", "Cancel"] if mpi == "mpich" else []
         # Open MPI 4.1 by itself hangs now and then in the longer series of spawns.
         rest = ["-k", "environ", "-k", "TestSpawnSelf.test"]
         rest += ["-k", "Cancel"] if mpi == "mpich" else []
